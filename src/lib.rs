@@ -1,0 +1,5 @@
+//! A terminal notebook that teaches gradient descent. `docs/architecture.md` is the map of these modules.
+
+pub mod data;
+pub mod diagnostic;
+pub mod notation;

@@ -1,0 +1,20 @@
+//! How numbers, symbols and styled text are written, in Unicode and in ASCII.
+
+mod charset;
+mod markup;
+mod number;
+
+pub use charset::{Charset, printable};
+pub use markup::{Line, Role, Span, width};
+pub use number::{count, digits, exact, operand, plural, short};
+
+/// `a`, `a and b`, `a, b and c`, with `last` as the joining word.
+pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, last: &str) -> String {
+    let items: Vec<T> = items.into_iter().collect();
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => (*only).to_owned(),
+        Some((end, rest)) => format!("{} {last} {end}", rest.join(", ")),
+    }
+}
