@@ -1,5 +1,6 @@
 //! Named columns of equal length. A column is judged only when a descent uses it.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
@@ -32,6 +33,16 @@ impl Table {
 
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The table as CSV, at full precision.
+    pub fn write_csv(&self, output: impl Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(output);
+        writer.write_record(self.names().map(|name| super::spreadsheet_safe(name).into_owned()))?;
+        for row in 0..self.rows {
+            writer.write_record(self.columns.iter().map(|column| crate::notation::exact(column.values[row])))?;
+        }
+        writer.flush()
     }
 }
 
