@@ -4,3 +4,4 @@ pub mod data;
 pub mod diagnostic;
 pub mod notation;
 pub mod plot;
+pub mod prose;

@@ -17,7 +17,9 @@ const GREEK: &str = "α alpha β beta γ gamma δ delta ε epsilon ϵ epsilon ζ
     μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau φ phi ϕ phi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda \
     Σ sum Φ Phi Ω Omega";
 const SYMBOLS: &str = "← <- → -> ↑ Up ↓ Down × * · * ⋅ * − - ≈ ~ ≤ <= ≥ >= ≠ != ± +/- ∂ d ∇ grad √ sqrt ∑ sum ∞ inf \
-    ½ 1/2 ‖ || … ... • * ✓ + ✗ x ┃ | │ | ─ - ▸ > ● @ ○ o ′ ' “ \" ” \" ‘ ' ’ ' – - — --";
+    ½ 1/2 ‖ || … ... • * ✓ + ✗ x ┃ | │ | ─ - ▸ > ● @ ○ o ′ ' “ \" ” \" ‘ ' ’ ' – - — -- \
+    ⇒ => ⇐ <= ⇔ <=> ↔ <-> ↦ |-> ∈ in ∉ not-in ∼ ~ ≃ ~ ≡ == ∝ prop-to ∓ -/+ ÷ / ⊙ .* ∘ o ⊤ T ⊺ T ∏ prod ∫ integral ⋯ ... \
+    ⋮ : ⋱ ... ⟨ < ⟩ > ∀ for-all ∃ exists ⌊ floor( ⌋ ) ⌈ ceil( ⌉ ) ≮ !< ≯ !> ≰ !<= ≱ !>= ≉ !~ ≢ !== ŷ y_hat";
 
 impl Charset {
     /// The one of two spellings that this character set can show.
