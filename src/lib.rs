@@ -3,5 +3,7 @@
 pub mod data;
 pub mod diagnostic;
 pub mod notation;
+pub mod notebook;
 pub mod plot;
 pub mod prose;
+pub mod tui;

@@ -1,0 +1,3 @@
+//! The notebook in a terminal.
+
+pub mod terminal;

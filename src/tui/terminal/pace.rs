@@ -1,0 +1,221 @@
+//! Decides when the link can take another frame.
+//!
+//! A write says nothing of the link, since sshd and the network hold minutes of frames. So frames are followed by a
+//! question, "where is the cursor?", whose answer proves that they have arrived. The bytes that may be unanswered are
+//! those that the link has been seen to carry in one round trip and a little more: a long link stays full, and a slow
+//! one has no queue.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+pub const QUESTION: &str = "\x1b[6n";
+
+/// Bytes a second that any link is trusted with: a little under 9,600 baud.
+const SLOWEST: f64 = 800.0;
+/// The longest that frames should queue. Output that the slowest link clears in this time needs no question.
+const QUEUE: Duration = Duration::from_millis(200);
+/// How late an answer is before the terminal is taken not to give any.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Terminal {
+    Untried,
+    Answers,
+    Silent,
+}
+
+struct Question {
+    asked: Instant,
+    /// The bytes that this question alone vouches for.
+    bytes: f64,
+    /// Those and all that were on their way before them.
+    in_flight: f64,
+}
+
+pub struct Pace {
+    terminal: Terminal,
+    unanswered: VecDeque<Question>,
+    /// The quickest answer so far.
+    round_trip: Option<Duration>,
+    /// The bytes that may be unanswered.
+    window: f64,
+    /// When the slowest link would have carried what has been sent since the last question.
+    unasked_until: Instant,
+    /// The same for frames that no key called for. It is all there is to go by when the terminal does not answer.
+    unprompted_until: Instant,
+    prompted: bool,
+}
+
+fn carrying(bytes: f64) -> Duration {
+    Duration::from_secs_f64(bytes / SLOWEST)
+}
+
+impl Pace {
+    /// Starts as a first [`QUESTION`] is sent, ahead of any frame, to time the empty link.
+    pub fn new(now: Instant) -> Self {
+        Self {
+            terminal: Terminal::Untried,
+            unanswered: VecDeque::from([Question { asked: now, bytes: 0.0, in_flight: 0.0 }]),
+            round_trip: None,
+            window: 0.0,
+            unasked_until: now,
+            unprompted_until: now,
+            prompted: true,
+        }
+    }
+
+    pub fn ready(&self, now: Instant) -> bool {
+        match (self.terminal, self.unanswered.front()) {
+            (Terminal::Answers, None) => true,
+            (Terminal::Answers, Some(oldest)) => {
+                self.in_flight(now) < self.window && now < oldest.asked + self.on_time()
+            }
+            _ => self.prompted || self.unprompted_until <= now + QUEUE,
+        }
+    }
+
+    /// Notes that the user has done something, and is waiting to see it.
+    pub fn prompt(&mut self, now: Instant) {
+        (self.prompted, self.unprompted_until) = (true, now);
+    }
+
+    /// Notes a frame, and says whether a [`QUESTION`] must follow it.
+    pub fn send(&mut self, bytes: usize, now: Instant) -> bool {
+        let time = carrying(bytes as f64);
+        if !std::mem::take(&mut self.prompted) {
+            self.unprompted_until = self.unprompted_until.max(now) + time;
+        }
+        if self.terminal == Terminal::Silent {
+            return false;
+        }
+        let hurried = self.unasked_until > now;
+        self.unasked_until = self.unasked_until.max(now) + time;
+        let ask = self.unasked_until > now + if hurried { QUEUE } else { 2 * QUEUE };
+        if ask {
+            self.unanswered.push_back(Question {
+                asked: now,
+                bytes: self.unasked(now),
+                in_flight: self.in_flight(now),
+            });
+            self.unasked_until = now;
+        }
+        ask
+    }
+
+    pub fn answer(&mut self, now: Instant) {
+        self.terminal = Terminal::Answers;
+        self.unprompted_until = now;
+        let Some(question) = self.unanswered.pop_front() else { return };
+        let taken = (now - question.asked).max(Duration::from_micros(1));
+        self.round_trip = Some(self.round_trip.map_or(taken, |quickest| quickest.min(taken)));
+        let carried = question.in_flight * self.on_time().div_duration_f64(taken);
+        // An answer that is on time shows only that the link can carry at least this much.
+        self.window = if taken < self.on_time() { self.window.max(carried) } else { carried };
+    }
+
+    /// When to stop waiting for the answers that are owed, if any are.
+    pub fn owed_until(&self) -> Option<Instant> {
+        let oldest = self.unanswered.front()?;
+        Some(match self.terminal {
+            Terminal::Answers => oldest.asked + self.on_time() + 2 * PATIENCE + carrying(oldest.in_flight),
+            _ => oldest.asked + PATIENCE,
+        })
+    }
+
+    /// When the passing of time alone may next make the link ready.
+    pub fn deadline(&self, now: Instant) -> Option<Instant> {
+        let drained = self.unprompted_until.checked_sub(QUEUE).filter(|time| *time > now);
+        self.owed_until().into_iter().chain(drained).min()
+    }
+
+    pub fn expire(&mut self, now: Instant) {
+        if self.owed_until().is_some_and(|deadline| deadline <= now) {
+            self.terminal = Terminal::Silent;
+            self.unanswered.clear();
+        }
+    }
+
+    fn on_time(&self) -> Duration {
+        self.round_trip.unwrap_or_default() + QUEUE
+    }
+
+    fn unasked(&self, now: Instant) -> f64 {
+        (self.unasked_until - now).as_secs_f64() * SLOWEST
+    }
+
+    fn in_flight(&self, now: Instant) -> f64 {
+        self.unanswered.iter().map(|question| question.bytes).sum::<f64>() + self.unasked(now)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DELAY: Duration = Duration::from_millis(300);
+
+    /// Offers 30 frames a second for 20 simulated seconds, after a first frame of 2,000 bytes, to a link with a round
+    /// trip of `DELAY`. Returns the frames sent and the longest that one queued, in seconds, once the first is through.
+    fn play(bytes_a_second: f64, frame: usize, answers: bool) -> (usize, f64) {
+        let start = Instant::now();
+        let mut pace = Pace::new(start);
+        let mut due = VecDeque::from([start + DELAY]);
+        let (mut free, mut frames, mut longest) = (start, 0, Duration::ZERO);
+        for tick in 0..600 {
+            let now = start + Duration::from_secs(tick) / 30;
+            while let Some(arrival) = due.pop_front_if(|arrival| answers && *arrival <= now) {
+                pace.answer(arrival);
+            }
+            pace.expire(now);
+            if pace.ready(now) && (answers || tick == 0 || tick > 60) {
+                let bytes = if tick == 0 { 2000 } else { frame };
+                if tick > 120 {
+                    longest = longest.max(free - now);
+                }
+                free = free.max(now) + Duration::from_secs_f64(bytes as f64 / bytes_a_second);
+                due.extend(pace.send(bytes, now).then_some(free + DELAY));
+                frames += 1;
+            }
+        }
+        (frames, longest.as_secs_f64())
+    }
+
+    #[test]
+    fn a_slow_link_is_kept_busy_with_no_backlog() {
+        for (frame, answers) in [(40, true), (150, true), (400, true), (150, false)] {
+            let (frames, queued) = play(960.0, frame, answers);
+            assert!(queued < 0.5, "frames of {frame} bytes queued for {queued} s");
+            assert!(frames * frame > 960 * 20 / 2, "only {frames} frames of {frame} bytes");
+        }
+    }
+
+    #[test]
+    fn a_long_fast_link_drops_few_frames() {
+        for frame in [150, 1500] {
+            let (frames, _) = play(1e6, frame, true);
+            assert!(frames > 540, "{frames} of 600 frames of {frame} bytes");
+        }
+    }
+
+    #[test]
+    fn single_keys_cost_no_question() {
+        let start = Instant::now();
+        let mut pace = Pace::new(start);
+        pace.answer(start);
+        assert!((1..100).all(|key| !pace.send(250, start + key * Duration::from_millis(500))));
+    }
+
+    #[test]
+    fn a_terminal_that_stops_answering_still_gets_a_frame_for_each_key() {
+        let start = Instant::now();
+        let mut pace = Pace::new(start);
+        pace.answer(start);
+        assert!(pace.send(2000, start) && !pace.ready(start));
+        let later = pace.deadline(start).unwrap();
+        pace.expire(later);
+        for _ in 0..100 {
+            pace.prompt(later);
+            assert!(pace.ready(later) && !pace.send(2000, later));
+        }
+    }
+}

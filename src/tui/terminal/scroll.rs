@@ -1,0 +1,47 @@
+//! Notices that part of the page has moved up or down, which the terminal can do without being sent it again.
+
+use std::ops::Range;
+
+use crate::notation::Line;
+
+/// The columns at the left that are ignored in matching rows: the mark of the focus moves as the page scrolls.
+const MARGIN: usize = 2;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Scroll {
+    pub rows: Range<usize>,
+    pub distance: usize,
+    pub up: bool,
+}
+
+impl Scroll {
+    /// The scroll that puts the most text in its new place, if any does. Both pages have the same number of rows.
+    pub fn between(old: &[Line], new: &[Line]) -> Option<Self> {
+        let texts = |page: &[Line]| page.iter().map(Line::text).collect::<Vec<_>>();
+        let (old, new) = (texts(old), texts(new));
+        let [old, new] = [&old, &new].map(|page| page.iter().map(|text| body(text)).collect::<Vec<_>>());
+        let changed: Vec<usize> = (0..new.len()).filter(|y| !new[*y].is_empty() && new[*y] != old[*y]).collect();
+        let candidate = |(distance, up): (usize, bool)| {
+            let source = |y: usize| if up { old.get(y + distance) } else { old.get(y.checked_sub(distance)?) };
+            let moved = changed.iter().copied().filter(|y| source(*y) == Some(&new[*y]));
+            let (first, last) = (moved.clone().next()?, moved.clone().next_back()?);
+            let rows = if up { first..last + distance + 1 } else { first - distance..last + 1 };
+            Some((moved.map(|y| new[y].len()).sum::<usize>(), Self { rows, distance, up }))
+        };
+        let moves = (1..new.len()).flat_map(|distance| [(distance, true), (distance, false)]);
+        moves.filter_map(candidate).max_by_key(|(saved, _)| *saved).map(|(_, scroll)| scroll)
+    }
+
+    /// What the page's row shows after the scroll. Nothing, if it has just come into view.
+    pub fn row<'a>(&self, page: &'a [Line], y: usize) -> Option<&'a Line> {
+        if !self.rows.contains(&y) {
+            return page.get(y);
+        }
+        let source = if self.up { y + self.distance } else { y.checked_sub(self.distance)? };
+        page.get(source).filter(|_| self.rows.contains(&source))
+    }
+}
+
+fn body(text: &str) -> &str {
+    text.char_indices().nth(MARGIN).map_or("", |(start, _)| text[start..].trim_end())
+}

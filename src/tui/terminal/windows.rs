@@ -1,0 +1,70 @@
+//! The console on Windows, where keys come as records and not as bytes, and crossterm reads them.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers};
+
+use super::{Event, modes};
+use crate::notebook::Key;
+
+pub struct Device;
+
+impl Device {
+    pub fn open() -> io::Result<Self> {
+        // Asking is what turns escape sequences on.
+        if !crossterm::ansi_support::supports_ansi() {
+            return Err(io::Error::other("it has no escape sequences"));
+        }
+        crossterm::terminal::enable_raw_mode()?;
+        let mut device = Self;
+        device.send(modes::ENTER)?;
+        Ok(device)
+    }
+
+    /// A write to a console returns when it is shown, so there is never a backlog.
+    pub fn ready(&self) -> bool {
+        true
+    }
+
+    pub fn send(&mut self, frame: &str) -> io::Result<()> {
+        io::stdout().write_all(frame.as_bytes())?;
+        io::stdout().flush()
+    }
+
+    pub fn wait(&mut self, timeout: Option<Duration>) -> Vec<Event> {
+        let end = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        queued(end).unwrap_or_else(|_| vec![Event::Quit(None)])
+    }
+
+    /// Windows has no job control.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn queued(end: Option<Instant>) -> io::Result<Vec<Event>> {
+    let mut events = Vec::new();
+    loop {
+        let timeout = if events.is_empty() { end.map(|end| end - Instant::now()) } else { Some(Duration::ZERO) };
+        if !timeout.map_or(Ok(true), event::poll)? {
+            return Ok(events);
+        }
+        events.extend(match event::read()? {
+            event::Event::Key(key) if key.kind != KeyEventKind::Release => {
+                // AltGr, which types ordinary characters, is reported as Ctrl with Alt.
+                let control = key.modifiers - KeyModifiers::SHIFT == KeyModifiers::CONTROL;
+                key_for!(key.code, KeyCode::Esc, control).map(Event::Key)
+            }
+            event::Event::Paste(text) => Some(Event::Paste(text)),
+            event::Event::Resize(..) => Some(Event::Resize),
+            _ => None,
+        });
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        modes::leave();
+    }
+}
