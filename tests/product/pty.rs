@@ -172,6 +172,19 @@ impl Pty {
         self.wait_until(&format!("`{text}`"), |pty| pty.text().contains(text))
     }
 
+    pub fn wait_for_step(&mut self, step: u64) -> &mut Self {
+        self.wait_until(&format!("step {step}"), |pty| pty.step() == Some(step))
+    }
+
+    /// The number that the notebook's status line starts with.
+    pub fn step(&self) -> Option<u64> {
+        let number = |row: &str| {
+            let status = row.trim_start_matches([' ', '┃', '|']).strip_prefix("step ")?;
+            status.split(' ').next()?.parse().ok()
+        };
+        self.text().lines().find_map(number)
+    }
+
     pub fn wait_until(&mut self, what: &str, mut done: impl FnMut(&mut Self) -> bool) -> &mut Self {
         let end = Instant::now() + PATIENCE;
         while !done(self) {

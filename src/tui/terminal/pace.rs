@@ -16,12 +16,17 @@ const SLOWEST: f64 = 800.0;
 const QUEUE: Duration = Duration::from_millis(200);
 /// How late an answer is before the terminal is taken not to give any.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// The time between frames that nobody has asked for, while the link is stalled.
+const TRICKLE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Terminal {
     Untried,
     Answers,
+    /// It has never answered.
     Silent,
+    /// It has stopped answering: the link is down for now, or an answer was lost.
+    Stalled,
 }
 
 struct Question {
@@ -37,6 +42,8 @@ pub struct Pace {
     unanswered: VecDeque<Question>,
     /// The quickest answer so far.
     round_trip: Option<Duration>,
+    /// After a stall, an answer may be to a question that was given up on, and so look quicker than it was.
+    has_stalled: bool,
     /// The bytes that may be unanswered.
     window: f64,
     /// When the slowest link would have carried what has been sent since the last question.
@@ -57,6 +64,7 @@ impl Pace {
             terminal: Terminal::Untried,
             unanswered: VecDeque::from([Question { asked: now, bytes: 0.0, in_flight: 0.0 }]),
             round_trip: None,
+            has_stalled: false,
             window: 0.0,
             unasked_until: now,
             unprompted_until: now,
@@ -82,11 +90,12 @@ impl Pace {
     /// Notes a frame, and says whether a [`QUESTION`] must follow it.
     pub fn send(&mut self, bytes: usize, now: Instant) -> bool {
         let time = carrying(bytes as f64);
+        let stalled = self.terminal == Terminal::Stalled;
         if !std::mem::take(&mut self.prompted) {
-            self.unprompted_until = self.unprompted_until.max(now) + time;
+            self.unprompted_until = self.unprompted_until.max(now) + if stalled { TRICKLE } else { time };
         }
-        if self.terminal == Terminal::Silent {
-            return false;
+        if stalled || self.terminal == Terminal::Silent {
+            return stalled;
         }
         let hurried = self.unasked_until > now;
         self.unasked_until = self.unasked_until.max(now) + time;
@@ -107,7 +116,9 @@ impl Pace {
         self.unprompted_until = now;
         let Some(question) = self.unanswered.pop_front() else { return };
         let taken = (now - question.asked).max(Duration::from_micros(1));
-        self.round_trip = Some(self.round_trip.map_or(taken, |quickest| quickest.min(taken)));
+        if !self.has_stalled {
+            self.round_trip = Some(self.round_trip.map_or(taken, |quickest| quickest.min(taken)));
+        }
         let carried = question.in_flight * self.on_time().div_duration_f64(taken);
         // An answer that is on time shows only that the link can carry at least this much.
         self.window = if taken < self.on_time() { self.window.max(carried) } else { carried };
@@ -130,7 +141,8 @@ impl Pace {
 
     pub fn expire(&mut self, now: Instant) {
         if self.owed_until().is_some_and(|deadline| deadline <= now) {
-            self.terminal = Terminal::Silent;
+            self.has_stalled = self.terminal == Terminal::Answers;
+            self.terminal = if self.has_stalled { Terminal::Stalled } else { Terminal::Silent };
             self.unanswered.clear();
         }
     }
@@ -206,16 +218,22 @@ mod tests {
     }
 
     #[test]
-    fn a_terminal_that_stops_answering_still_gets_a_frame_for_each_key() {
+    fn a_stalled_link_gets_a_frame_for_each_key_and_little_else_until_it_answers() {
         let start = Instant::now();
         let mut pace = Pace::new(start);
         pace.answer(start);
-        assert!(pace.send(2000, start) && !pace.ready(start));
-        let later = pace.deadline(start).unwrap();
-        pace.expire(later);
+        let minute = (0..1800).map(|tick| start + Duration::from_secs(tick) / 30);
+        let sent = minute.filter(|now| {
+            pace.expire(*now);
+            pace.ready(*now) && pace.send(500, *now)
+        });
+        assert!((2..15).contains(&sent.count()));
+        let later = start + Duration::from_secs(60);
         for _ in 0..100 {
             pace.prompt(later);
-            assert!(pace.ready(later) && !pace.send(2000, later));
+            assert!(pace.ready(later) && pace.send(500, later));
         }
+        pace.answer(later);
+        assert!(pace.ready(later));
     }
 }

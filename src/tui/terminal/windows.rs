@@ -28,7 +28,8 @@ impl Device {
     }
 
     pub fn send(&mut self, frame: &str) -> io::Result<()> {
-        io::stdout().write_all(frame.as_bytes())?;
+        // The console returns to the left edge at a line feed, and not at an index.
+        io::stdout().write_all(frame.replace('\n', "\x1bD").as_bytes())?;
         io::stdout().flush()
     }
 
