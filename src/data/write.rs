@@ -1,8 +1,33 @@
 //! CSV output that a spreadsheet or a terminal takes for nothing but data.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
-use crate::notation::printable;
+use super::Table;
+use super::column::Value;
+use crate::notation::{exact, printable};
+
+impl Table {
+    /// The table as CSV, with numbers at full precision and `NA` for a missing value.
+    pub fn write_csv(&self, output: impl Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(output);
+        // The writer's own conversion would hide a closed pipe.
+        let to_io = |error: csv::Error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            _ => io::ErrorKind::InvalidData.into(),
+        };
+        writer.write_record(self.names().map(|name| spreadsheet_safe(name).into_owned())).map_err(to_io)?;
+        for row in 0..self.rows() {
+            let fields = self.columns.iter().map(|column| match column.value(row) {
+                Value::Number(value) => exact(value),
+                Value::Missing => "NA".to_owned(),
+                Value::Text(text) => spreadsheet_safe(&text).into_owned(),
+            });
+            writer.write_record(fields).map_err(to_io)?;
+        }
+        writer.flush()
+    }
+}
 
 /// One field of CSV output, free of control characters, and behind a `'` if a spreadsheet would run it as a formula.
 /// Quoting is left to the CSV writer.
