@@ -56,7 +56,9 @@ fn backticks(code: &str, fewest: usize) -> String {
 
 /// The same LaTeX, with nothing that a viewer that knows no maths would take for a tag, a link or code.
 fn inert(latex: &str) -> String {
-    printable(latex).trim().replace('<', "\\lt ").replace("](", "] (").replace('`', "'")
+    let latex = printable(latex).replace('<', "\\lt ").replace("](", "] (").replace('`', "'").trim().to_owned();
+    // Either would keep the closing dollar sign from closing.
+    if latex.is_empty() || latex.ends_with('\\') { format!("{latex} {{}}").trim().to_owned() } else { latex }
 }
 
 struct Writer {
@@ -84,9 +86,7 @@ impl Writer {
             }
             Event::Code(code) => {
                 let (ticks, pad) = (backticks(&code, 1), if code.contains('`') { " " } else { "" });
-                // Two spans that touched would run their backticks together.
-                let apart = if self.words.ends_with('`') { " " } else { "" };
-                self.verbatim(&format!("{apart}{ticks}{pad}{code}{pad}{ticks}"));
+                self.verbatim(&format!("{ticks}{pad}{code}{pad}{ticks}"));
             }
             Event::DisplayMath(latex) if self.alignments.is_empty() => {
                 self.flush();
@@ -149,6 +149,10 @@ impl Writer {
 
     /// Adds code or maths, in which only a table's bar needs escaping.
     fn verbatim(&mut self, text: &str) {
+        // Two spans that touched would run their delimiters together.
+        if self.words.ends_with(['`', '$']) {
+            self.words += " ";
+        }
         self.words += &if self.alignments.is_empty() { text.to_owned() } else { text.replace('|', "\\|") };
     }
 
