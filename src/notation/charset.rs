@@ -1,6 +1,8 @@
 //! The two character sets. Text is written once, in Unicode, and spelled out for a terminal that has only ASCII.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,10 +55,13 @@ impl Charset {
 }
 
 fn in_ascii(character: char) -> &'static str {
-    let mut words = GREEK.split_whitespace().chain(SYMBOLS.split_whitespace());
-    words
-        .find(|word| word.starts_with(character))
-        .and_then(|_| words.next())
+    static SPELLINGS: LazyLock<HashMap<char, &str>> = LazyLock::new(|| {
+        let mut words = GREEK.split_whitespace().chain(SYMBOLS.split_whitespace());
+        std::iter::from_fn(|| words.next()?.chars().next().zip(words.next())).collect()
+    });
+    SPELLINGS
+        .get(&character)
+        .copied()
         .or_else(|| deunicode::deunicode_char(character).filter(|word| !word.contains(char::is_control)))
         .unwrap_or("?")
 }

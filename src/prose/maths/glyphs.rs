@@ -27,6 +27,9 @@ const COMPOSED: [(&str, &str); 6] =
     [("y\u{302}", "ŷ"), ("g\u{302}", "ĝ"), ("s\u{302}", "ŝ"), ("w\u{302}", "ŵ"), ("y\u{304}", "ȳ"), ("g\u{304}", "ḡ")];
 
 pub fn spell(symbol: &str, charset: Charset) -> String {
+    if symbol.is_ascii() {
+        return symbol.to_owned();
+    }
     let mut words = STAND_INS.split(' ');
     let stand_in = std::iter::from_fn(|| words.next().zip(words.next())).find(|(rare, _)| *rare == symbol);
     charset.spell(stand_in.map_or(symbol, |(_, common)| common)).into_owned()
