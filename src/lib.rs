@@ -1,7 +1,9 @@
 //! A terminal notebook that teaches gradient descent. `docs/architecture.md` is the map of these modules.
 
 pub mod data;
+pub mod descent;
 pub mod diagnostic;
+pub mod formula;
 pub mod notation;
 pub mod notebook;
 pub mod plot;

@@ -8,6 +8,7 @@ mod cells;
 mod column;
 mod fields;
 mod file;
+mod generate;
 mod header;
 mod layout;
 mod name;
@@ -22,6 +23,7 @@ mod write;
 
 pub use column::Column;
 pub use file::{decode, read_regular};
+pub use generate::{generate, stream};
 pub use read::{read_bytes, read_file};
 pub use table::Table;
 pub use write::spreadsheet_safe;

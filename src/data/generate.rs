@@ -1,0 +1,114 @@
+//! Tables made from formulas and a seed.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+
+use super::{Column, Table};
+use crate::diagnostic::Diagnostic;
+use crate::formula::{Formula, Graph, Leaf, Rows};
+
+/// One of a seed's many independent streams. Its numbers are the same on every platform and in every release.
+pub fn stream(seed: u64, number: u64) -> Pcg64Mcg {
+    // SplitMix64's finaliser: neighbouring seeds and numbers start far apart.
+    let mix = |word: u64| {
+        let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        word ^ (word >> 31)
+    };
+    Pcg64Mcg::new(u128::from(mix(seed)) << 64 | u128::from(mix(mix(seed) ^ number)))
+}
+
+fn draw(leaf: &Leaf, stream: &mut Pcg64Mcg) -> f64 {
+    let mut unit = || (stream.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
+    match leaf {
+        // Box and Muller's transform.
+        Leaf::Normal => (-2.0 * libm::log(1.0 - unit())).sqrt() * libm::cos(TAU * unit()),
+        _ => unit(),
+    }
+}
+
+/// The rows made at a time, which bounds the memory that a formula with many draws needs.
+const BLOCK: usize = 4096;
+
+/// Makes each column from its formula, which may use `row` and the columns before it. Each draw has a stream of its
+/// own, so more rows or more columns leave the earlier numbers as they are. A fault comes with its column's name.
+pub fn generate<'a>(
+    rows: usize,
+    seed: u64,
+    columns: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Result<Table, Vec<(&'a str, Diagnostic)>> {
+    let (mut names, mut formulas, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, text) in columns {
+        match Formula::parse(text) {
+            Ok(formula) => {
+                names.push("row");
+                faults.extend(formula.unknown(&names, &[], true).into_iter().map(|fault| (name, fault)));
+                names.pop();
+                formulas.push(formula);
+            }
+            Err(fault) => faults.push((name, fault)),
+        }
+        names.push(name);
+    }
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+    let (mut made, mut streams) = (Vec::new(), 0);
+    for (formula, name) in formulas.iter().zip(&names) {
+        let values = column(formula, rows, &names[..made.len()], &made, || {
+            streams += 1;
+            stream(seed, streams)
+        });
+        if let Some(row) = values.iter().position(|value| !value.is_finite()) {
+            let fault = Diagnostic::error(format!("`{name}` has no value in row {}", row + 1));
+            return Err(vec![(
+                name,
+                fault.help("look for a division by 0, an overflow, or a root or logarithm of too little"),
+            )]);
+        }
+        made.push(values);
+    }
+    Ok(Table::new(names.into_iter().zip(made).map(|(name, values)| Column::from_numbers(name, values)).collect()))
+}
+
+enum Input<'a> {
+    Column(&'a [f64]),
+    Row,
+    Draw(Leaf, Pcg64Mcg),
+}
+
+fn column(
+    formula: &Formula,
+    rows: usize,
+    names: &[&str],
+    earlier: &[Vec<f64>],
+    mut next: impl FnMut() -> Pcg64Mcg,
+) -> Vec<f64> {
+    let (mut graph, mut inputs) = (Graph::default(), Vec::new());
+    let root = formula.build(&mut graph, |graph, leaf| {
+        inputs.push(match (leaf.name(), names.iter().position(|name| Some(*name) == leaf.name())) {
+            (_, Some(index)) => Input::Column(&earlier[index]),
+            (Some("row"), _) => Input::Row,
+            (Some(_), _) => return None,
+            (None, _) => Input::Draw(leaf.clone(), next()),
+        });
+        Some(graph.input(inputs.len() - 1))
+    });
+    let tape = graph.compile(inputs.len(), &[root]);
+    let mut values = Vec::with_capacity(rows);
+    while values.len() < rows {
+        let block = values.len()..rows.min(values.len() + BLOCK);
+        let read = |input: &mut Input| match input {
+            Input::Column(column) => column[block.clone()].to_vec(),
+            Input::Row => block.clone().map(|row| (row + 1) as f64).collect(),
+            Input::Draw(leaf, stream) => block.clone().map(|_| draw(leaf, stream)).collect(),
+        };
+        let columns: Vec<_> = inputs.iter_mut().map(read).map(Arc::new).collect();
+        values.extend(tape.column(&[], &columns, Rows::First(block.len())));
+    }
+    values
+}

@@ -1,0 +1,63 @@
+//! Which rows each step uses. The order of a pass depends only on the seed and the pass's number.
+
+use std::sync::Arc;
+
+use rand::Rng;
+
+use super::Order;
+use crate::data::stream;
+
+/// Steps that each use fewer than all of the rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Batching {
+    pub size: usize,
+    pub rows: usize,
+    pub order: Order,
+    pub seed: u64,
+}
+
+impl Batching {
+    /// The steps in one pass, whose last batch is short if rows are left.
+    pub fn steps_per_pass(self) -> u64 {
+        self.rows.div_ceil(self.size) as u64
+    }
+}
+
+/// The order of the rows in the pass most recently asked for.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pass {
+    number: Option<u64>,
+    rows: Arc<Vec<u32>>,
+}
+
+impl Pass {
+    /// The rows that are still to come in the current pass, after so many steps.
+    pub fn rest(&mut self, batching: Batching, taken: u64) -> &[u32] {
+        let (number, batches) = (taken / batching.steps_per_pass(), taken % batching.steps_per_pass());
+        if self.number != Some(number) && !(batching.order == Order::Cycle && self.number.is_some()) {
+            deal(batching, number, Arc::make_mut(&mut self.rows));
+            self.number = Some(number);
+        }
+        &self.rows[batches as usize * batching.size..]
+    }
+
+    /// The rows of the next step, after so many steps.
+    pub fn batch(&mut self, batching: Batching, taken: u64) -> &[u32] {
+        let rest = self.rest(batching, taken);
+        &rest[..batching.size.min(rest.len())]
+    }
+}
+
+fn deal(batching: Batching, pass: u64, rows: &mut Vec<u32>) {
+    // Counting down keeps these streams apart from those of generated columns with the same seed.
+    let mut stream = stream(batching.seed, !pass);
+    // The top of a 128-bit product: any bias is under one part in 10¹¹, and no library update can change the rows.
+    let mut below = |limit: usize| ((u128::from(stream.next_u64()) * limit as u128) >> 64) as usize;
+    rows.clear();
+    rows.extend(0..batching.rows as u32);
+    match batching.order {
+        Order::Cycle => {}
+        Order::Shuffle => (1..rows.len()).rev().for_each(|last| rows.swap(last, below(last + 1))),
+        Order::Random => rows.fill_with(|| below(batching.rows) as u32),
+    }
+}

@@ -1,0 +1,111 @@
+//! Computes an objective's cost and gradient again and again, without allocating.
+
+use super::Objective;
+use super::least_squares::Factor;
+use super::objective::Data;
+use crate::formula::{Lanes, Rows, Tape};
+
+/// Up to this many rows, least squares is summed plainly: the factored form would turn a learner's 85000 into
+/// 84999.99999999997.
+const SMALL_TABLE: usize = 1000;
+
+#[derive(Debug)]
+pub struct Evaluator<'a> {
+    objective: &'a Objective,
+    factor: Option<&'a Factor>,
+    scratch: Scratch,
+    /// The cost and then the gradient.
+    totals: Vec<f64>,
+}
+
+/// Registers for the tapes of one objective.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scratch {
+    lanes: Lanes,
+    registers: Vec<f64>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn new(objective: &'a Objective) -> Self {
+        Self::with(objective, objective.rows().is_some_and(|rows| rows > SMALL_TABLE))
+    }
+
+    /// One that factors even a small least-squares table, where speed matters more than the last digit.
+    pub fn quick(objective: &'a Objective) -> Self {
+        Self::with(objective, true)
+    }
+
+    fn with(objective: &'a Objective, factored: bool) -> Self {
+        let parameters = objective.names().len();
+        let factor = objective.data.as_ref().filter(|_| factored).and_then(|data| data.factor(parameters));
+        Self { objective, factor, scratch: Scratch::default(), totals: vec![0.0; 1 + parameters] }
+    }
+
+    pub(super) fn is_factored(data: &Data, parameters: usize) -> bool {
+        data.rows.count > SMALL_TABLE && data.factor(parameters).is_some()
+    }
+
+    /// The cost over all rows: NaN where it has no value, and infinite where it overflows.
+    pub fn cost(&mut self, theta: &[f64]) -> f64 {
+        self.evaluate(theta, 1)[0]
+    }
+
+    pub fn cost_and_gradient(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {
+        let totals = self.evaluate(theta, 1 + theta.len());
+        gradient.copy_from_slice(&totals[1..]);
+        totals[0]
+    }
+
+    /// The cost, and the gradient too if `wanted` has room for it.
+    fn evaluate(&mut self, theta: &[f64], wanted: usize) -> &[f64] {
+        let totals = &mut self.totals[..wanted];
+        totals.fill(0.0);
+        if let Some(data) = &self.objective.data {
+            let tape = if wanted == 1 { &data.term.value } else { &data.term.both };
+            match self.factor {
+                Some(factor) => factor.add_to(theta, totals),
+                None => tape.sum(&mut self.scratch.lanes, theta, &data.rows.columns, data.rows.all(), totals),
+            }
+            totals.iter_mut().for_each(|total| *total /= data.divisor(data.rows.count));
+        }
+        if let Some(term) = &self.objective.whole {
+            self.scratch.add(if wanted == 1 { &term.value } else { &term.both }, theta, totals);
+        }
+        totals
+    }
+}
+
+impl Scratch {
+    pub fn batch_gradient(&mut self, objective: &Objective, theta: &[f64], rows: Rows, gradient: &mut [f64]) {
+        let Some(data) = &objective.data else { return };
+        if let Rows::Listed(&[row]) = rows {
+            gradient.fill(0.0);
+            self.add_at(&data.term.gradient, theta.iter().copied().chain(data.rows.row(row as usize)), gradient);
+        } else {
+            data.term.gradient.sum(&mut self.lanes, theta, &data.rows.columns, rows, gradient);
+            gradient.iter_mut().for_each(|total| *total /= data.divisor(rows.count()));
+        }
+        if let Some(term) = &objective.whole {
+            self.add(&term.gradient, theta, gradient);
+        }
+    }
+
+    fn add(&mut self, tape: &Tape, theta: &[f64], totals: &mut [f64]) {
+        self.add_at(tape, theta.iter().copied(), totals);
+    }
+
+    fn add_at(&mut self, tape: &Tape, inputs: impl Iterator<Item = f64>, totals: &mut [f64]) {
+        tape.load(inputs, &mut self.registers);
+        tape.run(&mut self.registers);
+        totals.iter_mut().zip(tape.outputs(&self.registers)).for_each(|(total, output)| *total += output);
+    }
+}
+
+impl Objective {
+    /// The gradient that a step on just these rows would follow.
+    pub fn batch_gradient(&self, theta: &[f64], rows: &[u32]) -> Vec<f64> {
+        let mut gradient = theta.to_vec();
+        Scratch::default().batch_gradient(self, theta, Rows::Listed(rows), &mut gradient);
+        gradient
+    }
+}

@@ -1,0 +1,96 @@
+//! Least squares by one QR factorisation of `[X y]`, folded over blocks of rows. The triangle that is left gives the
+//! optimum, the curvature, and a cost and gradient whose price does not depend on the rows. (XᵀX would be quicker
+//! to build, but loses the cost's digits near a good fit.)
+
+use nalgebra::{DMatrix, DVector};
+
+use super::observations::Observations;
+use crate::formula::{Lanes, Tape};
+
+#[derive(Clone, Debug)]
+pub(super) struct Factor {
+    /// Upper triangular, with a column for each parameter and then one for the target.
+    r: DMatrix<f64>,
+}
+
+/// Columns count as redundant where some mix of them, each scaled to length 1, is shorter than this.
+const REDUNDANT: f64 = 1e-12;
+
+impl Factor {
+    pub fn new(parameters: usize) -> Self {
+        Self { r: DMatrix::zeros(parameters + 1, parameters + 1) }
+    }
+
+    /// `linear` gives each row's factors, offset and target.
+    pub fn of_rows(linear: &Tape, parameters: usize, rows: &Observations) -> Self {
+        let mut factor = Self::new(parameters);
+        linear.each_block(&mut Lanes::default(), &vec![0.0; parameters], &rows.columns, rows.all(), |block| {
+            let outputs: Vec<&[f64]> = block.outputs().collect();
+            let (offsets, targets) = (outputs[parameters], outputs[parameters + 1]);
+            factor.fold(targets.len(), |row, column| {
+                if column < parameters { outputs[column][row] } else { targets[row] - offsets[row] }
+            });
+        });
+        factor
+    }
+
+    /// Takes in so many more rows of `[X y]`.
+    pub fn fold(&mut self, rows: usize, entry: impl Fn(usize, usize) -> f64) {
+        let size = self.r.ncols();
+        let stacked = DMatrix::from_fn(size + rows, size, |row, column| {
+            if row < size { self.r[(row, column)] } else { entry(row - size, column) }
+        });
+        self.r = stacked.qr().unpack_r();
+    }
+
+    /// Adds ½‖Xθ − y‖² to the first total, and its gradient to any others.
+    pub fn add_to(&self, theta: &[f64], totals: &mut [f64]) {
+        let last = theta.len();
+        for row in 0..=last {
+            let error =
+                (row..last).map(|column| self.r[(row, column)] * theta[column]).sum::<f64>() - self.r[(row, last)];
+            totals[0] += 0.5 * error * error;
+            for (column, total) in totals[1..].iter_mut().enumerate().skip(row) {
+                *total += self.r[(row, column)] * error;
+            }
+        }
+    }
+
+    /// XᵀX.
+    pub fn hessian(&self) -> DMatrix<f64> {
+        let x = self.r.columns(0, self.r.ncols() - 1);
+        x.tr_mul(&x)
+    }
+
+    /// The share of the target's length that no θ can fit.
+    pub fn misfit(&self) -> f64 {
+        let target = self.r.column(self.r.ncols() - 1);
+        target[target.len() - 1].abs() / target.norm().max(f64::MIN_POSITIVE)
+    }
+
+    /// The θ with the least error, or the parameters whose columns are redundant.
+    pub fn solve(&self) -> Result<Vec<f64>, Vec<usize>> {
+        let parameters = self.r.ncols() - 1;
+        let x = self.r.view((0, 0), (parameters, parameters));
+        let lengths: Vec<f64> = x.column_iter().map(|column| column.norm()).collect();
+        let scaled = DMatrix::from_fn(parameters, parameters, |row, column| {
+            x[(row, column)] / lengths[column].max(f64::MIN_POSITIVE)
+        });
+        // The decomposition would never return from a NaN.
+        let finite = self.r.iter().chain(&lengths).all(|value| value.is_finite());
+        let svd = finite.then(|| scaled.try_svd(false, true, f64::EPSILON, 10_000)).flatten().ok_or(Vec::new())?;
+        let (least, length) = svd.singular_values.argmin();
+        if let Some(mixes) = svd.v_t.filter(|_| length < REDUNDANT) {
+            return Err((0..parameters).filter(|parameter| mixes[(least, *parameter)].abs() > 1e-6).collect());
+        }
+        let target = self.r.column(parameters);
+        let theta: DVector<f64> = x.solve_upper_triangular(&target.rows(0, parameters)).ok_or(Vec::new())?;
+        // What rounding leaves of a true 0 reads better as 0.
+        let noise = 4.0 * f64::EPSILON * target.norm();
+        Ok(theta
+            .iter()
+            .zip(lengths)
+            .map(|(value, length)| if (value * length).abs() <= noise { 0.0 } else { *value })
+            .collect())
+    }
+}

@@ -1,0 +1,188 @@
+//! A run that can stand at any of its steps. However it got there, everything that it shows is the same.
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, OnceLock};
+
+use super::history::History;
+use super::walk::{Schedule, Stop, Walker};
+use super::{Bucket, Ending, Failure, MAX_SIZE, Method, Objective, Reach, Search, Settings, State, Step};
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    settings: Arc<Settings>,
+    history: History,
+    here: State,
+    last: Option<Step>,
+    next: Option<Step>,
+    /// Where and why the run ends, as far as is known.
+    end: (u64, Ending),
+    /// The most steps in the next slice of work.
+    stride: u64,
+    walker: Walker,
+    gradient: OnceLock<Vec<f64>>,
+}
+
+impl Run {
+    pub fn new(settings: Arc<Settings>) -> Self {
+        let mut run = Self {
+            history: History::new(&settings.first, settings.batching.is_some()),
+            here: settings.first.clone(),
+            last: None,
+            next: None,
+            end: (settings.steps, Ending::Finished),
+            stride: settings.steps_per_slice(),
+            walker: Walker::default(),
+            gradient: OnceLock::new(),
+            settings,
+        };
+        run.seek(0);
+        run
+    }
+
+    /// Goes to the step, or to the run's end if that comes first.
+    pub fn seek(&mut self, step: u64) {
+        while !self.work_towards(step) {}
+    }
+
+    /// Does about a millisecond of [`Run::seek`], and says whether it has arrived.
+    pub fn work_towards(&mut self, step: u64) -> bool {
+        let target = step.min(self.end.0);
+        if target < self.here.step {
+            self.here = self.history.rewind(target.saturating_sub(1));
+            (self.last, self.next, self.gradient) = (None, None, OnceLock::new());
+        }
+        if self.here.step < target {
+            let until = target.min(History::next_start(self.here.step)).min(self.here.step + self.stride);
+            let known = self.next.take().map(|next| (Reach::of(&self.here, self.is_batched()), next));
+            if let Some((way, step)) = known.or_else(|| self.attempt(until)) {
+                self.history.record(&way, &step.after);
+                (self.here, self.gradient) = (step.after.clone(), OnceLock::new());
+                self.last = Some(step);
+            }
+        }
+        // Only trying the next step shows whether the run ends here.
+        if self.here.step == target && target < self.end.0 && self.next.is_none() {
+            self.next = self.attempt(target + 1).map(|(_, step)| step);
+        }
+        self.here.step == step.min(self.end.0)
+    }
+
+    /// Walks towards `until` without moving the run, and returns the reach of the way and its last step. With `None`
+    /// it has found a nearer end, or that it must go more carefully.
+    fn attempt(&mut self, mut until: u64) -> Option<(Reach, Step)> {
+        let settings = &*self.settings;
+        let (way, step, mut stop) = loop {
+            let (mut way, mut before) = (Reach::of(&self.here, self.is_batched()), self.here.clone());
+            if self.walker.walk(settings, &mut before, until - 1, &mut way).is_some() {
+                until = before.step;
+                continue;
+            }
+            let mut after = before.clone();
+            let stop = self.walker.walk(settings, &mut after, until, &mut way);
+            let rows = settings.batching.map(|batching| self.walker.pass.batch(batching, before.step).to_vec());
+            break (way, Step { before, after, rows }, stop);
+        };
+        if self.is_batched() && !is_safe(&settings.objective, &way, &step.after) {
+            if until - self.here.step > 1 {
+                self.stride = (until - self.here.step) / 2;
+                return None;
+            }
+            if !(is_in_bounds(&step.after) && step.after.cost(&settings.objective).is_finite()) {
+                stop = Some(Stop::Failed);
+            }
+        }
+        self.stride = (2 * self.stride).min(settings.steps_per_slice());
+        match stop {
+            Some(Stop::Failed) => self.end = (until - 1, Ending::Failed(Failure::of(settings, &step))),
+            Some(Stop::Converged) => self.end = (until, Ending::Converged),
+            None => {}
+        }
+        (stop != Some(Stop::Failed)).then_some((way, step))
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        &self.settings
+    }
+
+    pub fn objective(&self) -> &Objective {
+        &self.settings.objective
+    }
+
+    pub fn state(&self) -> &State {
+        &self.here
+    }
+
+    pub fn step(&self) -> u64 {
+        self.here.step
+    }
+
+    pub fn parameters(&self) -> &[f64] {
+        &self.here.parameters
+    }
+
+    /// The cost over all rows, which always has a value.
+    pub fn cost(&self) -> f64 {
+        self.here.cost(self.objective())
+    }
+
+    /// The gradient of the cost over all rows, if it has a value here.
+    pub fn gradient(&self) -> Option<&[f64]> {
+        let gradient = match self.is_batched() {
+            true => self.gradient.get_or_init(|| self.objective().gradient(self.parameters())),
+            false => &self.here.gradient,
+        };
+        gradient.iter().all(|slope| slope.is_finite()).then_some(gradient)
+    }
+
+    /// The rate that the next step starts from. For backtracking, the one that the last step settled on.
+    pub fn rate(&self) -> f64 {
+        let State { step, rate, refused, .. } = self.here;
+        let next = Schedule::new(&self.settings, step, self.is_batched()).rate(step, rate, refused);
+        if next.is_finite() && self.settings.method != Method::Search(Search::Backtracking) { next } else { rate }
+    }
+
+    /// Why the run goes no further, if it stands at its end.
+    pub fn ending(&self) -> Option<&Ending> {
+        (self.here.step == self.end.0).then_some(&self.end.1)
+    }
+
+    /// The step that led here. `None` at the start, and for a moment while going back.
+    pub fn last_step(&self) -> Option<&Step> {
+        self.last.as_ref()
+    }
+
+    /// The step that comes next, once the run has arrived and unless it ends here.
+    pub fn next_step(&self) -> Option<&Step> {
+        self.next.as_ref()
+    }
+
+    /// The steps so far, up to and including the current one: a bucket each for the first 512, and a few thousand
+    /// buckets in all.
+    pub fn history(&self) -> &[Bucket] {
+        self.history.buckets()
+    }
+
+    /// The states at these steps, as far as the run has come. It replays at most one bucket to reach the first.
+    pub fn replay(&self, steps: RangeInclusive<u64>) -> impl Iterator<Item = State> {
+        let mut state = self.history.before(*steps.start()).clone();
+        let (mut walker, mut way) = (self.walker.clone(), Reach::of(&state, true));
+        steps.take_while(|step| *step <= self.here.step).map(move |step| {
+            walker.walk(&self.settings, &mut state, step, &mut way);
+            state.clone()
+        })
+    }
+
+    fn is_batched(&self) -> bool {
+        self.settings.batching.is_some()
+    }
+}
+
+fn is_in_bounds(state: &State) -> bool {
+    state.parameters.iter().all(|value| value.abs() <= MAX_SIZE)
+}
+
+/// Whether the whole cost is sure to have a value at every point on the way, without computing it at any.
+fn is_safe(objective: &Objective, way: &Reach, end: &State) -> bool {
+    let ranges: Vec<_> = way.parameters.iter().zip(&end.parameters).map(|(range, value)| range.with(*value)).collect();
+    is_in_bounds(end) && ranges.iter().all(|range| range.is_within(MAX_SIZE)) && objective.is_defined_within(&ranges)
+}

@@ -1,0 +1,171 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// The formula over `x` and `y`.
+fn build(text: &str) -> (Graph, Node) {
+    let mut graph = Graph::default();
+    let formula = Formula::parse(text).unwrap();
+    let input = |leaf: &Leaf| ["x", "y"].iter().position(|name| leaf.name() == Some(name));
+    let root = formula.build(&mut graph, |graph, leaf| input(leaf).map(|index| graph.input(index)));
+    (graph, root)
+}
+
+fn value(text: &str, x: f64) -> f64 {
+    let (graph, root) = build(text);
+    graph.compile(2, &[root]).at(&[x])[0]
+}
+
+fn fault(text: &str) -> String {
+    Formula::parse(text).and_then(|formula| formula.value(&[("x", 1.0), ("y", 2.0)])).unwrap_err().sentence()
+}
+
+fn slope_text(text: &str) -> String {
+    let (mut graph, root) = build(text);
+    let slope = graph.gradient(root, 2)[0];
+    graph.print(slope, &["x".into(), "y".into()], 80).unwrap()
+}
+
+#[test]
+fn formulas_are_read_as_on_paper() {
+    let cases = [
+        ("-x^2", -9.0),
+        ("2^3^2", 512.0),
+        ("10 - x - 3 + 24/x/2", 8.0),
+        ("2x + 3x^2 + 2(x+1)^2 + (x+1)(x-1) + x(x+1)", 85.0),
+        ("2e3 + 1.5e-1 + .85", 2001.0),
+        ("2×x² − 3·x³ + 9x⁻¹", -60.0),
+        ("x**2 - -x", 12.0),
+        ("x + 1 > 2 and x != 4 or x < 0", 1.0),
+        ("max(x, 5) + min(x, 5) + abs(-x) + floor(-1.5)", 9.0),
+    ];
+    for (text, expected) in cases {
+        assert!((value(text, 3.0) - expected).abs() < 1e-12, "{text} gave {}", value(text, 3.0));
+    }
+}
+
+#[test]
+fn a_formula_with_two_readings_names_both() {
+    assert_eq!(fault("y + 1/2x"), "`1/2x` has two readings: write `(1/2)*x` or `1/(2*x)`");
+    assert_eq!(fault("2^2x"), "`2^2x` has two readings: write `(2^2)*x` or `2^(2*x)`");
+    assert!(fault("0 < x < 1").contains("`and`"));
+}
+
+#[test]
+fn unknown_names_get_a_suggestion() {
+    assert_eq!(fault("sine(x)"), "unknown function `sine`: did you mean `sin`?");
+    assert_eq!(fault("1/sqr(x)"), "unknown function `sqr`: did you mean `sqrt`?");
+    assert_eq!(fault("xy"), "unknown name `xy`: did you mean `x*y`?");
+    assert!(fault("normal(0, 1)").contains("only in `generate`"));
+}
+
+#[test]
+fn deep_nesting_is_refused_and_a_long_sum_is_not() {
+    let nested = |levels| format!("{}x{}", "(".repeat(levels), ")".repeat(levels));
+    assert_eq!(value(&nested(100), 2.0), 2.0);
+    assert!(fault(&nested(101)).contains("100 levels"));
+    assert_eq!(value(&["x"; 5000].join("+"), 2.0), 10_000.0);
+    assert!(fault(&["x"; 5001].join("+")).contains("10,000 characters"));
+}
+
+#[test]
+fn no_value_is_told_from_overflow_and_never_masked() {
+    for (text, overflow) in
+        [("ln(x)", false), ("1/(1/x)", false), ("max(1, sqrt(x - 1))", false), ("exp(x + 800)", true)]
+    {
+        let (graph, root) = build(text);
+        assert_eq!(graph.compile(2, &[root]).breakdown(&[0.0]).map(|cause| cause.overflow), Some(overflow), "{text}");
+    }
+}
+
+#[test]
+fn slopes_print_as_a_person_would_write_them() {
+    assert_eq!(slope_text("x^2"), "2x");
+    assert_eq!(slope_text("(x - 3)^2"), "2(x − 3)");
+    assert_eq!(slope_text("x^4 - 2*x^2 + 0.5*x"), "4x³ − 4x + 0.5");
+    assert_eq!(slope_text("(x^2 + 25*y^2)/2"), "x");
+    assert_eq!(slope_text("sqrt(1 + x^2)"), "x/sqrt(1 + x²)");
+}
+
+#[test]
+fn convexity_is_claimed_only_where_it_is_proved() {
+    let cases = [
+        ("x^4 + abs(y)", true),
+        ("exp(x) + max(0, 1 - y)^2", true),
+        ("x^4 - 2x^2", false),
+        ("x*y", false),
+        ("(x^2 - 1)^2", false),
+    ];
+    for (text, convex) in cases {
+        let (graph, root) = build(text);
+        assert_eq!(graph.is_convex(root, 2, &[]), convex, "{text}");
+    }
+}
+
+fn smooth_formula() -> impl Strategy<Value = String> {
+    let leaf = prop::sample::select(&["x", "y", "0.5", "2", "(-1)"][..]).prop_map(str::to_owned);
+    let shapes = [
+        "(A + B)",
+        "(A - B)",
+        "(A * B)",
+        "(A / (2 + B^2))",
+        "(-A)",
+        "(A^2)",
+        "(A^3)",
+        "((1 + A^2)^sin(B))",
+        "sin(A)",
+        "cos(A)",
+        "tanh(A)",
+        "sigmoid(A)",
+        "exp(sin(A))",
+        "tan(sin(A))",
+        "sinh(cos(A))",
+        "cosh(sin(A))",
+        "ln(1 + A^2)",
+        "log2(2 + sin(A))",
+        "log10(1 + A^2)",
+        "sqrt(1 + A^2)",
+    ];
+    leaf.prop_recursive(3, 12, 2, move |inner| {
+        (prop::sample::select(shapes.to_vec()), inner.clone(), inner)
+            .prop_map(|(shape, a, b)| shape.replace('A', &a).replace('B', &b))
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn first_and_second_derivatives_match_finite_differences(text in smooth_formula(), x in -1.0..1.0, y in -1.0..1.0) {
+        let (mut graph, root) = build(&text);
+        let first = graph.gradient(root, 2);
+        for node in [root, first[0], first[1]] {
+            let slopes = graph.gradient(node, 2);
+            let (tape, slopes) = (graph.compile(2, &[node]), graph.compile(2, &slopes).at(&[x, y]));
+            for (slope, (dx, dy)) in slopes.into_iter().zip([(1e-6, 0.0), (0.0, 1e-6)]) {
+                let estimate = (tape.at(&[x + dx, y + dy])[0] - tape.at(&[x - dx, y - dy])[0]) / 2e-6;
+                prop_assert!((slope - estimate).abs() <= 1e-5 * estimate.abs().max(1.0), "{slope} against {estimate}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_range_holds_every_value_inside_it(text in smooth_formula(), x in -1.0..2.0, y in 0.0..1.0) {
+        let (graph, root) = build(&text);
+        let tape = graph.compile(2, &[root]);
+        let range = tape.range([Range { low: -1.0, high: 2.0 }, Range { low: 0.0, high: 1.0 }]);
+        prop_assert!(range.low.is_nan() || range.contains(tape.at(&[x, y])[0]));
+    }
+
+    #[test]
+    fn a_printed_formula_reads_back_the_same(text in "[xy2]([-+*/^][xy2]|[-+*/^]\\(-?[xy2][-+*/][xy2]\\)){0,3}") {
+        let (graph, root) = build(&text);
+        let printed = graph.print(root, &["x".into(), "y".into()], 200).unwrap();
+        let [before, after] = [&text, &printed].map(|text| {
+            let (graph, root) = build(text);
+            graph.compile(2, &[root]).at(&[1.3, 0.7])[0]
+        });
+        prop_assert!(!before.is_finite() || (before - after).abs() <= 1e-9 * before.abs().max(1.0), "{printed}");
+    }
+}
