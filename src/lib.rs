@@ -9,3 +9,4 @@ pub mod notebook;
 pub mod plot;
 pub mod prose;
 pub mod tui;
+pub mod tutor;

@@ -104,7 +104,7 @@ impl Changes {
 }
 
 /// A choice as a lesson spells it.
-pub(super) fn word(choice: &impl Serialize) -> String {
+pub(crate) fn word(choice: &impl Serialize) -> String {
     Value::try_from(choice).map(|value| shown(&value)).unwrap_or_default()
 }
 
