@@ -129,10 +129,13 @@ impl<'a> Cursor<'a> {
     /// the number finds the end of the field, so each byte of a large file is looked at once.
     #[inline]
     pub fn plain_number(&mut self) -> Option<(f64, bool)> {
-        let (value, length) = fast_float2::parse_partial::<f64, _>(self.rest()).ok()?;
-        let (next, ends_row) = self.boundary(self.at + length).filter(|_| value.is_finite())?;
+        // Signs come in no order that a branch could predict, so this takes none on them.
+        let minus = usize::from(self.rest().first() == Some(&b'-'));
+        let digits = Some(&self.rest()[minus..]).filter(|rest| rest.first().is_some_and(u8::is_ascii_digit))?;
+        let (size, length) = fast_float2::parse_partial::<f64, _>(digits).ok()?;
+        let (next, ends_row) = self.boundary(self.at + minus + length).filter(|_| size.is_finite())?;
         self.at = next;
-        Some((value, ends_row))
+        Some((f64::from_bits(size.to_bits() | (minus as u64) << 63), ends_row))
     }
 
     pub fn field(&mut self) -> Field<'a> {

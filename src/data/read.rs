@@ -19,7 +19,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::notation::count;
 
 /// One thread reads, which keeps about this many parsing.
-const BLOCKS_AHEAD: usize = 6;
+const BLOCKS_AHEAD: usize = 4;
 
 /// The table in a file. `names` are the columns of a file with no header.
 pub fn read_file(path: &Path, names: Option<&[String]>) -> Result<Table, Diagnostic> {
