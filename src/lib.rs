@@ -8,5 +8,7 @@ pub mod notation;
 pub mod notebook;
 pub mod plot;
 pub mod prose;
+#[cfg(all(unix, feature = "serve"))]
+pub mod serve;
 pub mod tui;
 pub mod tutor;

@@ -1,0 +1,179 @@
+//! The private folder that holds a class: its host key, its roster and each learner's progress.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use russh::keys::PrivateKey;
+use russh::keys::ssh_key::LineEnding;
+use russh::keys::ssh_key::private::Ed25519Keypair;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::passphrase;
+use super::roster::Roster;
+use crate::diagnostic::Diagnostic;
+
+const HOST_KEY: &str = "host_key";
+const ROSTER: &str = "roster.json";
+const LEARNERS: &str = "learners";
+const ROSTER_VERSION: u32 = 1;
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    folder: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RosterFile {
+    version: u32,
+    learners: Roster,
+}
+
+impl Class {
+    /// The class in a folder, which is made when something is first put in it.
+    pub fn at(folder: &Path) -> Result<Self, Diagnostic> {
+        Ok(Self { folder: std::path::absolute(folder).map_err(failure("use", folder))? })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The state folder of one learner's notebooks.
+    pub fn progress_folder(&self, id: &str) -> PathBuf {
+        self.folder.join(LEARNERS).join(id)
+    }
+
+    /// None until the first learner is added.
+    pub fn roster(&self) -> Result<Option<Roster>, Diagnostic> {
+        let path = self.folder.join(ROSTER);
+        let Some(text) = self.read(ROSTER)? else { return Ok(None) };
+        match serde_json::from_str(&text) {
+            Ok(RosterFile { version: ROSTER_VERSION, learners }) => Ok(Some(learners)),
+            Ok(_) => Err(Diagnostic::error(format!("`{}` is from a newer downhill", path.display())).help("upgrade")),
+            Err(error) => Err(Diagnostic::error(format!("`{}` is damaged: {error}", path.display()))
+                .help("mend it, or restore it from a backup")),
+        }
+    }
+
+    /// Changes the roster all at once, or, if `change` fails, not at all.
+    pub fn edit_roster<T>(&self, change: impl FnOnce(&mut Roster) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+        let _lock = self.lock()?;
+        let mut learners = self.roster()?.unwrap_or_default();
+        let outcome = change(&mut learners)?;
+        let text = serde_json::to_string_pretty(&RosterFile { version: ROSTER_VERSION, learners });
+        self.write(ROSTER, text.map_err(io::Error::from).map_err(failure("write", &self.folder))?.as_bytes())?;
+        Ok(outcome)
+    }
+
+    /// The key by which clients know this server, made on first use.
+    pub(super) fn host_key(&self) -> Result<PrivateKey, Diagnostic> {
+        let _lock = self.lock()?;
+        let path = self.folder.join(HOST_KEY);
+        let unusable = |error| {
+            Diagnostic::error(format!("`{}` is not a usable host key: {error}", path.display()))
+                .help("restore it, or delete it and tell the learners that the fingerprint has changed")
+        };
+        let Some(text) = self.read(HOST_KEY)? else {
+            let key = PrivateKey::from(Ed25519Keypair::from_seed(&passphrase::random()?));
+            self.write(HOST_KEY, key.to_openssh(LineEnding::LF).map_err(unusable)?.as_bytes())?;
+            return Ok(key);
+        };
+        if fs::metadata(&path).map_err(failure("read", &path))?.permissions().mode() & 0o077 != 0 {
+            return Err(Diagnostic::error(format!("the host key `{}` is open to other users", path.display()))
+                .help("make it private with `chmod 600`"));
+        }
+        PrivateKey::from_openssh(text).map_err(unusable)
+    }
+
+    /// Makes the folder if need be, and keeps other writers out until the lock is dropped.
+    fn lock(&self) -> Result<File, Diagnostic> {
+        let locked = || {
+            make_private(&self.folder.join(LEARNERS))?;
+            let file = File::create(self.folder.join("lock"))?;
+            file.lock().map(|()| file)
+        };
+        locked().map_err(failure("write in", &self.folder))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
+        let path = self.folder.join(name);
+        match fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(failure("read", &path)),
+        }
+    }
+
+    /// Replaces a file atomically. Like any temporary file, the new one is for its owner alone.
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
+        let path = self.folder.join(name);
+        let replace = || {
+            let mut file = NamedTempFile::new_in(&self.folder)?;
+            file.write_all(bytes)?;
+            file.as_file().sync_all()?;
+            file.persist(&path).map(drop).map_err(io::Error::from)
+        };
+        replace().map_err(failure("write", &path))
+    }
+}
+
+/// Makes a folder, and any that are missing above it, for its owner alone.
+pub(super) fn make_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+fn failure(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Diagnostic {
+    move |error| {
+        Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display()))
+            .help("check its permissions, or name another folder with `--class`")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::serve::Entry;
+
+    fn add(class: &Class, name: &str) -> Result<Option<String>, Diagnostic> {
+        class.edit_roster(|roster| Ok(roster.add(&Entry::parse(name)?)?.and_then(|enrolment| enrolment.passphrase)))
+    }
+
+    #[test]
+    fn edits_made_at_once_are_all_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let class = &Class::at(folder.path()).unwrap();
+        std::thread::scope(|scope| {
+            for number in 0..12 {
+                scope.spawn(move || add(class, &format!("learner {number}")).unwrap());
+            }
+        });
+        assert_eq!(class.roster().unwrap().unwrap().learners().count(), 12);
+    }
+
+    #[test]
+    fn the_folder_is_private_and_holds_no_passphrase() {
+        let parent = tempfile::tempdir().unwrap();
+        let class = Class::at(&parent.path().join("class")).unwrap();
+        let passphrase = add(&class, "Ada").unwrap().unwrap();
+        assert_eq!(class.host_key().unwrap(), class.host_key().unwrap());
+        let mode = |name| fs::metadata(class.folder.join(name)).unwrap().permissions().mode() & 0o777;
+        assert_eq!(["", LEARNERS, HOST_KEY, ROSTER].map(mode), [0o700, 0o700, 0o600, 0o600]);
+        assert!(!class.read(ROSTER).unwrap().unwrap().contains(&passphrase[..5]));
+
+        fs::set_permissions(class.folder.join(HOST_KEY), fs::Permissions::from_mode(0o644)).unwrap();
+        assert!(class.host_key().unwrap_err().message.contains("open to other users"));
+    }
+
+    #[test]
+    fn a_damaged_or_newer_roster_is_never_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let class = Class::at(folder.path()).unwrap();
+        for (text, cause) in [("{", "damaged"), (r#"{"version": 2, "learners": []}"#, "newer")] {
+            fs::write(folder.path().join(ROSTER), text).unwrap();
+            assert!(add(&class, "Ada").unwrap_err().message.contains(cause));
+            assert_eq!(class.read(ROSTER).unwrap().unwrap(), text);
+        }
+    }
+}

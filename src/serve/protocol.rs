@@ -1,0 +1,155 @@
+//! The server's side of SSH: logging in, then one channel with a terminal and a shell. All else is refused.
+//!
+//! russh itself refuses what has no handler here: other ways to log in, every kind of forwarding, and the agent.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use russh::keys::{PrivateKey, PublicKey};
+use russh::server::{Auth, ChannelOpenHandle, Config, Handler, Msg, PublicKeyOffer, Session, VerifiedPublicKey};
+use russh::{Channel, ChannelId, Error, MethodKind, MethodSet, Pty, SshId};
+use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep_until};
+
+use super::door::Pass;
+use super::limits::{ATTEMPTS, Limits, PENALTY_SECONDS};
+use super::school::School;
+
+pub fn config(host_key: PrivateKey, limits: &Limits) -> Config {
+    // russh sends keepalives even to a client that is still asking for the passphrase, which takes them for errors.
+    let keepalive = limits.login.max(Duration::from_secs(30));
+    let mut config = Config::default();
+    config.server_id = SshId::Standard("SSH-2.0-downhill".into());
+    config.keys = vec![host_key];
+    config.methods = methods();
+    // Only a wrong passphrase is slowed, not each key that a client tries first.
+    config.auth_rejection_time = Duration::ZERO;
+    config.max_auth_attempts = ATTEMPTS;
+    config.max_channels = 1;
+    config.window_size = 64 * 1024;
+    config.channel_buffer_size = 16;
+    config.keepalive_interval = Some(keepalive);
+    config.keepalive_max = 1;
+    // This ends a link that is too clogged to carry a keepalive.
+    config.inactivity_timeout = Some(2 * keepalive);
+    config
+}
+
+fn methods() -> MethodSet {
+    MethodSet::from(&[MethodKind::PublicKey, MethodKind::Password][..])
+}
+
+/// A rejection leaves both methods open, whoever asks.
+fn verdict(accepted: bool) -> Auth {
+    if accepted { Auth::Accept } else { Auth::Reject { proceed_with_methods: Some(methods()), partial_success: false } }
+}
+
+/// A client that has logged in and opened its channel.
+pub type Arrival = (Pass, Channel<Msg>);
+
+/// Answers one client's requests. Those that it grants are carried out by whoever reads the channel.
+pub struct Protocol {
+    school: Arc<School>,
+    address: IpAddr,
+    failures: usize,
+    pass: Option<Pass>,
+    arrival: Option<oneshot::Sender<Arrival>>,
+}
+
+impl Protocol {
+    pub fn new(school: Arc<School>, address: IpAddr, arrival: oneshot::Sender<Arrival>) -> Self {
+        Self { school, address, failures: 0, pass: None, arrival: Some(arrival) }
+    }
+
+    fn key_holder(&self, user: &str, key: &PublicKey) -> Option<Pass> {
+        self.school.door.claim(user).filter(|claim| claim.has_key(key))
+    }
+}
+
+impl Handler for Protocol {
+    type Error = Error;
+
+    /// A wrong passphrase slows its own connection and no other, so nobody can lock out a classmate or an address.
+    async fn auth_password(&mut self, user: &str, typed: &str) -> Result<Auth, Error> {
+        let penalty = PENALTY_SECONDS.get(self.failures).ok_or(Error::Disconnect)?;
+        let answer_at = Instant::now() + Duration::from_secs(*penalty);
+        let claim = self.school.door.claim(user);
+        let (school, claimed, typed) = (self.school.clone(), claim.clone(), typed.to_owned());
+        let check = tokio::task::spawn_blocking(move || school.door.check_passphrase(claimed.as_ref(), &typed));
+        if check.await.unwrap_or(false) {
+            self.pass = claim;
+            return Ok(verdict(true));
+        }
+        let who = claim.as_ref().map_or("an unknown name", Pass::login);
+        self.school.log(format!("login refused for {who} from {}", self.address));
+        self.failures += 1;
+        sleep_until(answer_at).await;
+        Ok(verdict(false))
+    }
+
+    /// An offer proves nothing, so it gives no pass.
+    async fn auth_publickey_offered(&mut self, user: &str, offer: PublicKeyOffer<'_>) -> Result<Auth, Error> {
+        Ok(verdict(self.key_holder(user, offer.public_key).is_some()))
+    }
+
+    async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
+        self.pass = self.key_holder(user, key.public_key);
+        Ok(verdict(self.pass.is_some()))
+    }
+
+    async fn channel_open_session(
+        &mut self,
+        channel: Channel<Msg>,
+        reply: ChannelOpenHandle,
+        _: &mut Session,
+    ) -> Result<(), Error> {
+        if let Some((pass, arrival)) = self.pass.take().zip(self.arrival.take()) {
+            reply.accept().await;
+            arrival.send((pass, channel)).map_err(|_| Error::Disconnect)?;
+        }
+        Ok(())
+    }
+
+    async fn pty_request(
+        &mut self,
+        channel: ChannelId,
+        _: &str,
+        _: u32,
+        _: u32,
+        _: u32,
+        _: u32,
+        _: &[(Pty, u32)],
+        session: &mut Session,
+    ) -> Result<(), Error> {
+        session.channel_success(channel)
+    }
+
+    async fn env_request(&mut self, channel: ChannelId, _: &str, _: &str, session: &mut Session) -> Result<(), Error> {
+        session.channel_success(channel)
+    }
+
+    async fn shell_request(&mut self, channel: ChannelId, session: &mut Session) -> Result<(), Error> {
+        session.channel_success(channel)
+    }
+
+    async fn exec_request(&mut self, channel: ChannelId, _: &[u8], session: &mut Session) -> Result<(), Error> {
+        session.channel_failure(channel)
+    }
+
+    async fn subsystem_request(&mut self, channel: ChannelId, _: &str, session: &mut Session) -> Result<(), Error> {
+        session.channel_failure(channel)
+    }
+
+    async fn x11_request(
+        &mut self,
+        channel: ChannelId,
+        _: bool,
+        _: &str,
+        _: &str,
+        _: u32,
+        session: &mut Session,
+    ) -> Result<(), Error> {
+        session.channel_failure(channel)
+    }
+}

@@ -1,0 +1,34 @@
+//! What all of a server's connections share.
+
+use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
+
+use tokio::sync::{Mutex, watch};
+
+use super::class::Class;
+use super::door::Door;
+use super::kiosk::Launcher;
+use super::limits::Limits;
+use super::room::Room;
+
+pub struct School {
+    pub class: Class,
+    pub door: Door,
+    pub launcher: Launcher,
+    pub limits: Limits,
+    pub seats: Mutex<Room<String>>,
+    pub ssh: Arc<russh::server::Config>,
+    pub log: SyncSender<String>,
+    pub stop: watch::Sender<bool>,
+}
+
+impl School {
+    /// Drops the line if the log is not being read, so that a paused terminal does not stop the class.
+    pub fn log(&self, line: String) {
+        self.log.try_send(line).ok();
+    }
+
+    pub async fn stopping(&self) {
+        self.stop.subscribe().wait_for(|stop| *stop).await.ok();
+    }
+}
