@@ -5,6 +5,7 @@ use super::sample::{Kind, Sample, Typed};
 
 const UNITS: &str = "mm cm m km ft mi mg g kg lb lbs oz ms s sec min hr hrs yr yrs ml mol kpa hz kw kwh deg rad \
     usd eur gbp m2 m3 m² m³ m/s km/h mph";
+const MOST_DETAILS: usize = 30;
 
 pub struct Header<'a> {
     pub row: Option<Row<'a>>,
@@ -37,15 +38,19 @@ pub fn find<'a>(sample: &Sample<'a>, named: bool) -> Header<'a> {
             _ => Header { row: None, form: Form::Plain, body: 0 },
         };
     }
+    if let Some(index) = below_details(sample).filter(|_| !named) {
+        return at(index, Form::Plain);
+    }
     let first_number = rows.iter().position(Typed::has_number).unwrap_or(0);
     let data = rows.iter().position(|row| row.fits(*width) && is_data(row)).unwrap_or(first_number);
 
-    // Of several rows of words, titles come first, and units after the names.
+    // Of several rows of words, titles come first, and units or a faulty row of data after the names.
     let is_words = |row| count(row, Kind::Number) == 0 && count(row, Kind::Text) > 0;
     let merit = |index: &usize| {
         let row = &rows[*index];
         let names = sample.in_numeric_columns(row).any(|(text, kind)| kind == Kind::Text && is_name(text));
-        (names, row.fields[1..].iter().filter(|field| !field.text.is_empty()).count())
+        let like_data = row.fields.iter().any(|field| field.text == "NA") || shares_text(row, &rows[data]);
+        (names && !like_data, row.fields[1..].iter().filter(|field| !field.text.is_empty()).count())
     };
     if let Some(index) =
         (0..data).filter(|index| could_head(&rows[*index]) && is_words(&rows[*index])).max_by_key(merit)
@@ -72,12 +77,31 @@ pub fn find<'a>(sample: &Sample<'a>, named: bool) -> Header<'a> {
         }
         // A header of the wrong width is reported, with the first row that disagrees with it.
         let is_split = matches!(sample.separator, Separator::Byte(_)) || above.filled.abs_diff(*width) == 1;
-        if above.filled > 1 && is_split && sample.text[above.end..rows[body].span().start].lines().count() == 0 {
+        if above.filled > 1 && is_split && adjoins(sample, body) {
             return at(index, Form::Plain);
         }
     }
     let row = comment_above(sample, &rows[body]).filter(|_| !named);
     Header { form: if row.is_some() { Form::Comment } else { Form::Plain }, row, body }
+}
+
+/// A header that a blank line sets apart from details such as `Year,2024`, which alone would pass for data.
+fn below_details(sample: &Sample) -> Option<usize> {
+    let details = sample.rows.iter().take(MOST_DETAILS).take_while(|row| row.kinds[0] == Kind::Text).count();
+    let index = (1..details).find(|index| !adjoins(sample, *index))?;
+    let (above, [row, below, ..]) = sample.rows.split_at(index) else { return None };
+    let is_names = row.filled == sample.width && row.kinds[..row.filled].iter().all(|kind| *kind == Kind::Text);
+    let is_new = !above.iter().chain([below]).any(|other| shares_text(row, other));
+    (is_names && is_new && below.has_number() && above[index - 1].has_number()).then_some(index)
+}
+
+/// Whether no line lies between the row of this index and the one before it.
+fn adjoins(sample: &Sample, index: usize) -> bool {
+    !sample.text[sample.rows[index - 1].end..sample.rows[index].span().start].contains('\n')
+}
+
+fn shares_text(one: &Row, other: &Row) -> bool {
+    one.fields.iter().zip(&other.fields).any(|(a, b)| !a.text.is_empty() && a.text == b.text)
 }
 
 /// Whether the text could name a column, unlike `(cm)`, `$` or `kg`.

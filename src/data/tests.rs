@@ -113,6 +113,12 @@ fn names_must_agree_with_the_file() {
 }
 
 #[test]
+fn details_above_the_header_are_not_data() {
+    assert_holds("Station,Oslo\nYear,2024\n\nmonth,rain\nMay,5\nJune,6\n", "rain", &[5.0, 6.0]);
+    assert_refused("month,rain\nMay,5\n\nmonth,rain\nJune,6\n", "rain", "4:7", "repeat of the header");
+}
+
+#[test]
 fn a_header_may_hold_numbers() {
     assert_holds("country,2019,2020\nPeru,1.5,2\nChad,3,4\n", "2019", &[1.5, 3.0]);
     assert_holds("dose,10,20\n1,1.5,2\n2,3,4\n", "10", &[1.5, 3.0]);

@@ -3,5 +3,6 @@
 
 #[cfg(unix)]
 pub mod pty;
+mod readers;
 #[cfg(unix)]
 mod terminal;

@@ -1,0 +1,156 @@
+//! Seeded property tests of the three readers: any input gives a value or a fault with a place, and never a panic.
+
+use downhill::data::{self, Table};
+use downhill::diagnostic::Diagnostic;
+use downhill::formula::Formula;
+use downhill::notation::Charset;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+/// The fault can be shown safely, and its span lies on whole characters of the text that it points into.
+fn assert_sound(fault: &Diagnostic) {
+    let source = fault.source.as_ref().unwrap_or_else(|| panic!("no file in {fault:?}"));
+    assert!(fault.span.clone().is_none_or(|span| source.text.get(span).is_some()), "{fault:?}");
+    assert!(!fault.render(Charset::Unicode, false).contains(|c: char| c.is_control() && c != '\n'), "{fault:?}");
+    assert!(fault.render(Charset::Ascii, false).is_ascii(), "{fault:?}");
+}
+
+fn assert_placed(fault: &Diagnostic) {
+    assert_sound(fault);
+    assert!(fault.span.is_some(), "no place in {fault:?}");
+}
+
+/// Text made of these pieces, which `¦` separates.
+fn jumble(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
+    vec(select(pieces.split('¦').collect::<Vec<_>>()), 0..most).prop_map(|pieces| pieces.concat())
+}
+
+/// One of the ways in which a table is saved.
+#[derive(Clone, Debug)]
+struct Dialect {
+    separator: &'static str,
+    line_end: &'static str,
+    preamble: &'static str,
+    between_rows: &'static str,
+    decimal_comma: bool,
+    grouped: bool,
+    quoted: bool,
+    trailing: bool,
+    labelled: bool,
+}
+
+prop_compose! {
+    fn dialect()(
+        separator in select(vec![",", ", ", ";", "\t", " ", "   "]),
+        line_end in select(vec!["\n", "\r\n", "\r"]),
+        preamble in select(vec!["", "\u{feff}", "My data\n", "Results, 2024\n\n", "# from the \"lab\n# 1 2\n"]),
+        between_rows in select(vec!["", "\n", "# 5, checked\n"]),
+        [decimal_comma, grouped, quoted, trailing, labelled] in any::<[bool; 5]>(),
+    ) -> Dialect {
+        Dialect { separator, line_end, preamble, between_rows, decimal_comma, grouped, quoted, trailing, labelled }
+    }
+}
+
+impl Dialect {
+    /// A number of hundredths, so that its decimal mark is never in doubt.
+    fn number(&self, hundredths: Option<i32>) -> String {
+        let Some(hundredths) = hundredths else { return "NA".to_owned() };
+        let (mark, group) = if self.decimal_comma { (",", ".") } else { (".", ",") };
+        let whole = downhill::notation::count(u64::from(hundredths.unsigned_abs() / 100));
+        let whole = whole.replace(',', if self.grouped { group } else { "" });
+        format!("{}{whole}{mark}{:02}", if hundredths < 0 { "-" } else { "" }, hundredths.unsigned_abs() % 100)
+    }
+
+    fn line(&self, label: &str, fields: impl Iterator<Item = String>) -> String {
+        let quote = |field: String| {
+            if self.quoted || field.contains(&self.separator[..1]) { format!("\"{field}\"") } else { field }
+        };
+        let fields: Vec<_> = self.labelled.then(|| label.to_owned()).into_iter().chain(fields).map(quote).collect();
+        fields.join(self.separator) + if self.trailing { self.separator } else { "" } + "\n"
+    }
+
+    fn file(&self, rows: &[Vec<String>]) -> String {
+        let header = self.line("who", (0..rows[0].len()).map(|column| format!("x{column}")));
+        let rows: Vec<_> = rows.iter().map(|row| self.line("Ann Lee", row.iter().cloned())).collect();
+        format!("{}{header}{}", self.preamble, rows.join(self.between_rows)).replace('\n', self.line_end)
+    }
+
+    fn fields(&self, rows: &[Vec<Option<i32>>]) -> Vec<Vec<String>> {
+        rows.iter().map(|row| row.iter().map(|value| self.number(*value)).collect()).collect()
+    }
+}
+
+fn hundredths() -> impl Strategy<Value = Vec<Vec<Option<i32>>>> {
+    let value = || prop::option::weighted(0.9, prop_oneof![-999..999, -999_999_999..999_999_999]);
+    let has_numbers = |rows: &Vec<Vec<Option<i32>>>| rows.iter().filter(|row| !row.contains(&None)).count() > 1;
+    (2..5usize).prop_flat_map(move |width| vec(vec(value(), width), 3..8)).prop_filter("too many gaps", has_numbers)
+}
+
+fn read(file: &str) -> Result<Table, Diagnostic> {
+    data::read_bytes("a.csv", file.as_bytes(), None)
+}
+
+fn numbers(file: &str, column: usize) -> Result<Vec<Option<f64>>, Diagnostic> {
+    let table = read(file)?;
+    let values = table.column(&format!("x{column}")).unwrap_or_else(|| panic!("{file:?} gave {table:?}")).numbers()?;
+    Ok(values.iter().map(|value| Some(*value).filter(|value| !value.is_nan())).collect())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(300) })]
+
+    #[test]
+    fn a_table_has_the_same_values_in_every_dialect(dialect in dialect(), rows in hundredths()) {
+        let file = dialect.file(&dialect.fields(&rows));
+        for column in 0..rows[0].len() {
+            let values = rows.iter().map(|row| row[column].map(|value| f64::from(value) / 100.0)).collect();
+            prop_assert_eq!(numbers(&file, column), Ok(values), "{:?}", file);
+        }
+    }
+
+    #[test]
+    fn a_word_among_numbers_is_underlined(dialect in dialect(), rows in hundredths(), row: Index, column: Index) {
+        let (mut fields, column) = (dialect.fields(&rows), column.index(rows[0].len()));
+        fields[row.index(rows.len())][column] = "oops".to_owned();
+        let file = dialect.file(&fields);
+        let fault = numbers(&file, column).expect_err(&file);
+        prop_assert_eq!(fault.source.unwrap().text[fault.span.unwrap()].trim_matches('"').to_owned(), "oops", "{:?}", file);
+    }
+
+    #[test]
+    fn a_row_with_a_field_too_many_is_refused(dialect in dialect(), rows in hundredths(), row: Index) {
+        let mut fields = dialect.fields(&rows);
+        fields[1..][row.index(rows.len() - 1)].push(dialect.number(Some(700)));
+        let file = dialect.file(&fields);
+        prop_assert!(read(&file).expect_err(&file).message.contains("but the header has"), "{:?}", file);
+    }
+
+    #[test]
+    fn written_numbers_read_back_bit_for_bit(values in vec(prop::num::f64::NORMAL | prop::num::f64::NEGATIVE | prop::num::f64::POSITIVE, 1..20)) {
+        let mut file = Vec::new();
+        Table::new(vec![data::Column::from_numbers("x0", values.clone())]).write_csv(&mut file).unwrap();
+        prop_assert_eq!(numbers(str::from_utf8(&file).unwrap(), 0), Ok(values.into_iter().map(Some).collect()));
+    }
+
+    #[test]
+    fn any_data_file_gives_columns_or_a_sound_fault(file in jumble(",¦,¦;¦\t¦ ¦\n¦\n¦\r¦\"¦#¦1¦234¦.¦-¦e¦x¦NA¦é¦\u{a0}¦\x1b¦\0¦Total", 40)) {
+        match read(&file) {
+            Err(fault) => assert_sound(&fault),
+            Ok(table) => for name in table.names() {
+                match table.column(name).unwrap().numbers() {
+                    Ok(values) => prop_assert!(values.len() == table.rows() && !values.iter().any(|value| value.is_infinite())),
+                    Err(fault) => assert_placed(&fault),
+                }
+            },
+        }
+    }
+
+    #[test]
+    fn any_formula_gives_a_value_or_a_placed_fault(text in jumble("x¦θ¦2¦.¦e¦(¦(¦)¦)¦+¦-¦−¦*¦/¦^¦²¦,¦ ¦`¦\"¦==¦<¦ and ¦sin¦min¦\x1b", 14)) {
+        if let Err(fault) = Formula::parse(&text).and_then(|formula| formula.value(&[("x", 0.5), ("θ", 2.0)])) {
+            assert_placed(&fault.within(&downhill::diagnostic::Source::new("formula", text)));
+        }
+    }
+}
