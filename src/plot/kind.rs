@@ -3,6 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::descent::{Loss, Method, Search, Settings};
+use crate::notation::plural;
+
 /// One chart of a descent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -40,6 +43,40 @@ impl ChartKind {
             Self::Contour => "contour",
             Self::Surface => "surface",
             Self::Fit => "fit",
+        }
+    }
+
+    /// `Err` holds, as a clause, the reason that this chart cannot be drawn for the problem.
+    pub fn suits(self, settings: &Settings) -> Result<(), String> {
+        let (objective, count) = (&settings.objective, settings.names().len());
+        let needs = |wanted: usize| match count == wanted {
+            true => Ok(()),
+            false => Err(format!("it needs exactly {}, not {count}", plural(wanted as u64, "parameter"))),
+        };
+        match self {
+            Self::Cost | Self::Parameters | Self::Rate => Ok(()),
+            Self::Excess => settings.exact().map(drop).map_err(|missing| {
+                format!("it needs an exact minimum, and {}", missing.reason(objective.rows().is_some()))
+            }),
+            Self::Curve => needs(1),
+            Self::Contour | Self::Surface => needs(2),
+            Self::Fit => objective.fit().map(drop).ok_or("it needs `data`, a `model` and a `target`".to_owned()),
+        }
+    }
+
+    /// The charts for a descent that names none, the most telling first.
+    pub fn defaults(settings: &Settings) -> Vec<Self> {
+        let searches = matches!(settings.method, Method::Search(Search::DoubleHalve | Search::Backtracking));
+        let rate = (searches || settings.rate.fixed().is_none()).then_some(Self::Rate);
+        let kinds = [Self::Fit, Self::Curve, Self::Contour, Self::Cost, Self::Parameters].into_iter().chain(rate);
+        kinds.filter(|kind| kind.suits(settings).is_ok()).collect()
+    }
+
+    /// Whether the chart is a 3-D view, which can be turned.
+    pub fn turns(self, settings: &Settings) -> bool {
+        match (self, settings.objective.fit()) {
+            (Self::Fit, Some(fit)) => fit.features().len() == 2 && fit.loss() != Loss::Logistic,
+            _ => self == Self::Surface && self.suits(settings).is_ok(),
         }
     }
 }
