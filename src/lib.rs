@@ -1,9 +1,11 @@
 //! A terminal notebook that teaches gradient descent. `docs/architecture.md` is the map of these modules.
 
+pub mod cli;
 pub mod data;
 pub mod descent;
 pub mod diagnostic;
 pub mod formula;
+pub mod lesson;
 pub mod notation;
 pub mod notebook;
 pub mod plot;

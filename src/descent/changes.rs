@@ -184,6 +184,17 @@ impl Changes {
             .collect()
     }
 
+    /// The parameters and constants that these keys name and that no formula in `all` uses, each with its key.
+    pub fn unused(&self, all: &Self) -> Vec<(&'static str, &str)> {
+        let rate = if let Some(RateKey::Formula(text)) = &all.rate { Some(text) } else { None };
+        let others = [all.target.as_ref(), rate].into_iter().flatten().flat_map(|text| Formula::parse(text));
+        let formulas: Vec<Formula> = all.cost_formulas().into_iter().chain(others).collect();
+        let named = [("start", &self.start), ("constants", &self.constants)].into_iter();
+        let named =
+            named.flat_map(|(key, parts)| parts.iter().flat_map(IndexMap::keys).map(move |name| (key, name.as_str())));
+        named.filter(|(_, name)| !formulas.iter().any(|formula| formula.mentions(name))).collect()
+    }
+
     /// Why `key` has no effect beside these keys, if it has none.
     pub fn ignores(&self, key: &str) -> Option<String> {
         use MethodName::{Adagrad, Adam, Momentum, Nesterov, Rmsprop};

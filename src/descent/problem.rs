@@ -51,6 +51,13 @@ pub(super) fn objective(all_keys: &Changes, tables: &Tables) -> Result<Objective
     let names_are_known = faults.is_empty();
     let mut formula = |key, text: Option<&String>, numbers: &[&str], columns: &[&str]| {
         let formula = Formula::parse(text?).map_err(|fault| faults.push(Fault::new(key, fault))).ok()?;
+        // A table knows a column by more than one spelling, such as with its accents composed or not.
+        let spelled = formula
+            .leaves()
+            .filter_map(|(leaf, _)| leaf.name())
+            .filter(|name| !columns.is_empty() && data.is_some_and(|table| table.column(name).is_some()));
+        let columns: &[&str] =
+            &spelled.chain(columns.iter().copied()).collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>();
         faults.extend(
             formula
                 .unknown(numbers, columns, false)

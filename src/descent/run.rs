@@ -1,11 +1,10 @@
 //! A run that can stand at any of its steps. However it got there, everything that it shows is the same.
 
-use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use super::history::History;
-use super::walk::{Schedule, Stop, Walker};
-use super::{Bucket, Ending, Failure, MAX_SIZE, Method, Objective, Reach, Search, Settings, State, Step};
+use super::walk::{Stop, Walker};
+use super::{Bucket, Ending, Failure, MAX_SIZE, Objective, Reach, Settings, State, Step};
 
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -41,7 +40,14 @@ impl Run {
 
     /// Goes to the step, or to the run's end if that comes first.
     pub fn seek(&mut self, step: u64) {
-        while !self.work_towards(step) {}
+        self.seek_watched(step, &mut |_| {});
+    }
+
+    /// The same, calling `watch` after each slice of work that leaves more to do.
+    pub fn seek_watched(&mut self, step: u64, watch: &mut dyn FnMut(&Self)) {
+        while !self.work_towards(step) {
+            watch(self);
+        }
     }
 
     /// Does about a millisecond of [`Run::seek`], and says whether it has arrived.
@@ -134,11 +140,8 @@ impl Run {
         gradient.iter().all(|slope| slope.is_finite()).then_some(gradient)
     }
 
-    /// The rate that the next step starts from. For backtracking, the one that the last step settled on.
     pub fn rate(&self) -> f64 {
-        let State { step, rate, refused, .. } = self.here;
-        let next = Schedule::new(&self.settings, step, self.is_batched()).rate(step, rate, refused);
-        if next.is_finite() && self.settings.method != Method::Search(Search::Backtracking) { next } else { rate }
+        self.settings.rate_at(&self.here)
     }
 
     /// Why the run goes no further, if it stands at its end.
@@ -162,11 +165,15 @@ impl Run {
         self.history.buckets()
     }
 
-    /// The states at these steps, as far as the run has come. It replays at most one bucket to reach the first.
-    pub fn replay(&self, steps: RangeInclusive<u64>) -> impl Iterator<Item = State> {
-        let mut state = self.history.before(*steps.start()).clone();
+    /// The states at these rising steps, as far as the run has come. Each replays at most one bucket.
+    pub fn replay(&self, steps: impl IntoIterator<Item = u64>) -> impl Iterator<Item = State> {
+        let mut state = self.settings.first.clone();
         let (mut walker, mut way) = (self.walker.clone(), Reach::of(&state, true));
-        steps.take_while(|step| *step <= self.here.step).map(move |step| {
+        steps.into_iter().take_while(|step| *step <= self.here.step).map(move |step| {
+            let kept = if step == self.here.step { &self.here } else { self.history.before(step) };
+            if kept.step > state.step {
+                state = kept.clone();
+            }
             walker.walk(&self.settings, &mut state, step, &mut way);
             state.clone()
         })

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::Search;
 use super::ending::operation;
 use super::typed::word;
+use super::walk::Schedule;
 use super::{
     Batch, Batching, Changes, Exact, MAX_PARAMETERS, MAX_SIZE, MAX_STEPS, Method, NoExact, Objective, Rate, State,
     problem,
@@ -55,7 +57,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(keys: Changes, tables: Arc<Tables>) -> Result<Self, Vec<Fault>> {
-        Self::build(keys, tables, None)
+        Self::sharing(keys, tables, &[])
     }
 
     /// These settings with some keys changed. A parameter that a new formula no longer mentions is dropped.
@@ -68,12 +70,14 @@ impl Settings {
         let kept = |name: &str| !readable || mentioned(&new, name) || !mentioned(&old, name);
         keys.start.iter_mut().for_each(|start| start.retain(|name, _| kept(name)));
         keys.bounds.iter_mut().for_each(|bounds| bounds.retain(|name, _| kept(name)));
-        Self::build(keys, self.tables.clone(), Some(&self.objective))
+        Self::sharing(keys, self.tables.clone(), std::slice::from_ref(&self.objective))
     }
 
-    fn build(keys: Changes, tables: Arc<Tables>, known: Option<&Arc<Objective>>) -> Result<Self, Vec<Fault>> {
+    /// Takes its objective from among the `known` ones, made from the same tables, if it is there.
+    pub fn sharing(keys: Changes, tables: Arc<Tables>, known: &[Arc<Objective>]) -> Result<Self, Vec<Fault>> {
         let mut faults = number_faults(&keys);
-        let objective = match known.filter(|known| known.problem == problem::keys(&keys)) {
+        let problem = problem::keys(&keys);
+        let objective = match known.iter().find(|known| known.problem == problem) {
             _ if keys.start.as_ref().is_some_and(|start| start.len() > MAX_PARAMETERS) => {
                 return Err(vec![Fault::error(
                     "start",
@@ -170,6 +174,12 @@ impl Settings {
         let exact = self.objective.exact()?;
         let within = self.bounds.iter().flatten().zip(&exact.parameters).all(|(range, value)| range.contains(*value));
         if within { Ok(exact) } else { Err(NoExact::OutOfBounds) }
+    }
+
+    /// The rate that the step after this state starts from. For backtracking, the one that the last step settled on.
+    pub fn rate_at(&self, state: &State) -> f64 {
+        let next = Schedule::new(self, state.step, self.batching.is_some()).rate(state.step, state.rate, state.refused);
+        if next.is_finite() && self.method != Method::Search(Search::Backtracking) { next } else { state.rate }
     }
 
     pub fn steps_per_pass(&self) -> u64 {

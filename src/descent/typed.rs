@@ -90,6 +90,15 @@ impl Changes {
         entries
     }
 
+    /// The keys in a few words, such as `rate 0.3, start x 2`.
+    pub fn summary(&self) -> String {
+        self.entries()
+            .iter()
+            .map(|(key, value)| format!("{} {value}", key.replacen('.', " ", 1)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
     /// The words that a key takes, if it takes only those.
     pub fn choices(key: &str) -> Vec<String> {
         match key {

@@ -19,7 +19,7 @@ pub use graph::{Graph, Node};
 pub use lanes::{Lanes, Rows};
 pub use names::Leaf;
 pub use operation::Op;
-pub use parser::Formula;
+pub use parser::{Formula, is_function};
 pub use range::Range;
 pub use tape::{Breakdown, Tape};
 pub use token::quoted;

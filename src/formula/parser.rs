@@ -314,6 +314,6 @@ impl Parser<'_> {
     }
 }
 
-pub(super) fn is_function(name: &str) -> bool {
+pub fn is_function(name: &str) -> bool {
     matches!(name, "uniform" | "normal") || FUNCTIONS.iter().any(|(known, _)| *known == name)
 }

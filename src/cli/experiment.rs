@@ -1,0 +1,136 @@
+//! `downhill try`: a lesson of one cell, made from the command line.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::flags::Flags;
+use super::run::count_of_steps;
+use super::{Console, Failure, Outcome, results};
+use crate::data::read_file;
+use crate::descent::{Changes, Fault, Tables};
+use crate::lesson::{Descent, Lesson, Recipe, complete, to_toml};
+use crate::notation::{count, plural, printable, short};
+use crate::prose::escape_markdown;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  downhill try \"x^2 + 10*y^2\" --start x=3,y=1\n  downhill try --data houses.csv --model \"w*size + b\" --target price --standardize"
+)]
+pub struct Arguments {
+    /// The function to minimise; with --data, each row's own cost
+    #[arg(allow_hyphen_values = true, required_unless_present_any = ["model", "function"], conflicts_with_all = ["model", "function"])]
+    formula: Option<String>,
+    /// The same as FORMULA
+    #[arg(long, hide = true, allow_hyphen_values = true, conflicts_with = "model")]
+    function: Option<String>,
+    /// A CSV file to fit
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// A second CSV file, whose loss is charted and never descended
+    #[arg(long, value_name = "FILE", requires = "data")]
+    holdout: Option<PathBuf>,
+    /// The columns' names, for a file with no header
+    #[arg(long, value_name = "x,y", value_delimiter = ',', requires = "data")]
+    names: Option<Vec<String>>,
+    /// Print the run, or with toml the lesson, instead of opening the notebook
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// With --format, print every Nth step as well as the first and the last
+    #[arg(long, value_name = "N", requires = "format", value_parser = |text: &str| count_of_steps(text, 1))]
+    every: Option<u64>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Toml,
+}
+
+pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
+    let (format, every) = (arguments.format, arguments.every);
+    let (lesson, remarks) = lesson(arguments)?;
+    let cell = &lesson.cells[0];
+    let Some(format) = format else { return Ok(()) };
+    remarks.iter().for_each(|remark| console.remark(remark));
+    let format = match format {
+        Format::Table => results::Format::Table,
+        Format::Json => results::Format::Json,
+        Format::Csv => results::Format::Csv,
+        Format::Toml => {
+            let toml = cell
+                .descent()
+                .map(|descent| to_toml(&lesson, cell.text.source(), &descent.runs, &descent.display))
+                .unwrap_or_default();
+            return Ok(toml.lines().try_for_each(|line| writeln!(console.output, "{}", printable(line)))?);
+        }
+    };
+    results::print(&lesson.title, &[cell], (None, every), format, console)
+}
+
+/// The lesson, and what was decided on the user's behalf.
+fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
+    let Arguments { formula, function, data, holdout, names, mut flags, .. } = arguments;
+    if let Some(formula) = formula.or(function) {
+        if formula.strip_prefix("--").is_some_and(|flag| flag.starts_with(char::is_alphabetic)) {
+            return Err(Failure::usage(format!("there is no flag `{formula}`"), "`downhill try --help` lists them"));
+        }
+        flags.0.insert("function".to_owned(), formula);
+    }
+    let (mut keys, display) = flags.read()?;
+    if keys.model.is_some() && (data.is_none() || keys.target.is_none()) {
+        return Err(Failure::usage(
+            "--model needs --data and --target",
+            "write it like --data houses.csv --model \"w*size + b\" --target price",
+        ));
+    }
+    (keys.data, keys.holdout) =
+        (data.as_ref().map(|_| "data".to_owned()), holdout.as_ref().map(|_| "holdout".to_owned()));
+    if let Some((key, reason)) = flags.0.keys().find_map(|key| Some((key, keys.ignores(key)?))) {
+        return Err(Failure::usage(format!("--{key} has no effect here: {reason}"), "remove it, or add what it needs"));
+    }
+
+    let (mut tables, mut recipes) = (Tables::new(), IndexMap::new());
+    for (name, path) in [("data", &data), ("holdout", &holdout)] {
+        let Some(path) = path else { continue };
+        tables.insert(name.to_owned(), Arc::new(read_file(path, names.as_deref())?));
+        let file = std::path::absolute(path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned();
+        recipes.insert(name.to_owned(), Recipe { file: Some(file), names: names.clone(), ..Recipe::default() });
+    }
+    let locate = |faults: Vec<Fault>| Failure::Faults(faults.into_iter().map(|fault| flags.locate(fault)).collect());
+    let settings = complete(keys.clone(), Arc::new(tables)).map_err(locate)?;
+
+    let mut remarks = Vec::new();
+    if let (None, Some(rate)) = (&keys.rate, settings.rate.fixed()) {
+        remarks.push(format!("With no --rate, downhill picked {}, a stable rung of the ladder.", short(rate)));
+    }
+    let objective = &settings.objective;
+    let rows = objective.rows().map(|rows| plural(rows as u64, "row"));
+    if objective.left_out() > 0 {
+        remarks.push(format!(
+            "Left out for gaps: {} of {}.",
+            count(objective.left_out() as u64),
+            plural((objective.left_out() + objective.rows().unwrap_or(0)) as u64, "row")
+        ));
+    }
+    let title = title(&keys);
+    let file = data.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
+    let opening = file
+        .zip(rows)
+        .map_or_else(|| "Space takes a step downhill.".to_owned(), |(file, rows)| format!("Fitting {rows} of {file}."));
+    let text = escape_markdown(&[&[opening], &remarks[..]].concat().join(" "));
+    Ok((Lesson::single(title, &text, Descent::single(settings, &display).map_err(locate)?, recipes), remarks))
+}
+
+fn title(keys: &Changes) -> String {
+    match (&keys.model, &keys.target) {
+        (Some(model), Some(target)) => format!("{target} ≈ {model}"),
+        _ => keys.function.clone().unwrap_or_default(),
+    }
+}

@@ -1,0 +1,77 @@
+//! The command line: parses the arguments and picks a front end.
+
+mod check;
+mod console;
+mod experiment;
+mod flags;
+mod results;
+mod run;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use console::{Console, Failure, Outcome};
+
+/// Learn gradient descent in the terminal, one step per key.
+///
+/// With no command it opens the notebook: the built-in course where you left it, or LESSON.
+#[derive(Parser)]
+#[command(name = "downhill", version, max_term_width = 100)]
+struct Arguments {
+    /// A built-in lesson's number or name, a .toml file, or a folder of them
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    lesson: Option<PathBuf>,
+    /// Use only ASCII, for a terminal or font with no Braille
+    #[arg(long, global = true)]
+    ascii: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Descend any function, or fit any model to a CSV file
+    Try(Box<experiment::Arguments>),
+    /// Run a lesson's descents and print the results
+    Run(run::Arguments),
+    /// Print one of a lesson's tables as CSV
+    Data(run::DataArguments),
+    /// Find the faults in lessons, and test every claim that they make
+    Check(check::Arguments),
+    /// Print the JSON Schema of a lesson file, for editors
+    Schema,
+    /// Print a script that completes downhill's commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut console = Console::new(arguments.ascii);
+    let outcome = dispatch(arguments, &mut console);
+    console.finish(outcome)
+}
+
+fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
+    let Some(command) = arguments.command else { return Ok(()) };
+    if let Some(lesson) = arguments.lesson {
+        return Err(Failure::usage(
+            format!("`{}` cannot come before a command", lesson.display()),
+            "put the command first",
+        ));
+    }
+    match command {
+        Command::Try(arguments) => experiment::main(*arguments, console),
+        Command::Run(arguments) => run::main(arguments, console),
+        Command::Data(arguments) => run::data(arguments, console),
+        Command::Check(arguments) => check::main(arguments, console),
+        Command::Schema => console.json(crate::lesson::schema(), true),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "downhill", &mut script);
+            Ok(std::io::Write::write_all(&mut console.output, &script)?)
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! `[[cell.expect]]`: what a lesson claims about its runs, and whether that is so.
+
+use super::condition::{Condition, describe};
+use super::document::Place;
+use super::read::Reader;
+use super::{Labelled, raw};
+use crate::descent::Run;
+use crate::diagnostic::Diagnostic;
+use crate::notation::{digits, exact, list};
+use crate::tutor::diagnose;
+
+/// Whether a number is right when no `within` is given.
+pub(super) fn agrees(got: f64, want: f64) -> bool {
+    (got - want).abs() <= if want == 0.0 { 1e-12 } else { 1e-6 * want.abs() }
+}
+
+impl Reader<'_> {
+    /// `started` holds the runs when the lesson is being checked, and is empty when it is only opened.
+    pub fn claim(&mut self, claim: &raw::Expect, runs: &[Labelled], started: &mut [Run], place: &Place) -> Option<()> {
+        let before = self.faults.len();
+        let label = claim.run.as_ref().unwrap_or(&runs[0].label);
+        let Some(index) = runs.iter().position(|run| run.label == *label) else {
+            let labels = runs.iter().map(|run| run.label.as_str());
+            let fault = Diagnostic::error(format!("no run has the label `{label}`"))
+                .help(format!("use {}", list(labels.clone(), "or")));
+            self.report(&place.get("run"), fault.suggest(label, labels));
+            return None;
+        };
+        let changed = match &claim.when {
+            Some(when) => Some(self.settings(Some(&runs[index].settings), when, &place.get("when"))?),
+            None => None,
+        };
+        let settings = changed.as_ref().unwrap_or(&runs[index].settings);
+        for name in
+            claim.parameters.iter().flat_map(|claimed| claimed.keys()).filter(|name| !settings.names().contains(name))
+        {
+            let fault = Diagnostic::error(format!("`{name}` is not a parameter"))
+                .help(format!("use {}", list(settings.names(), "or")));
+            self.faults.push(
+                place
+                    .get("parameters")
+                    .get(name)
+                    .at_key(fault.suggest(name, settings.names().iter().map(String::as_str))),
+            );
+        }
+        let report = |faults: Vec<_>| faults.into_iter().for_each(|fault| self.report(&place.get("holds"), fault));
+        let holds = claim.holds.as_ref().map(|text| Condition::new(text, settings)).transpose().map_err(report).ok()?;
+        if claim.within.is_some_and(|within| !(0.0..f64::INFINITY).contains(&within)) {
+            self.error(&place.get("within"), "`within` must be 0 or more", "give a small number, such as 1e-4");
+        }
+        let numbers = claim.cost.is_some() || claim.parameters.as_ref().is_some_and(|claimed| !claimed.is_empty());
+        if self.intact && !numbers && claim.status.is_none() && claim.diagnosis.is_none() && holds.is_none() {
+            self.error(place, "this claims nothing", "add `parameters`, `cost`, `status`, `diagnosis` or `holds`");
+        }
+        let own = started.get_mut(index).filter(|_| self.faults.len() == before)?;
+        match changed {
+            Some(settings) => self.verify(claim, holds.as_ref(), &mut Run::new(settings), place),
+            None => self.verify(claim, holds.as_ref(), own, place),
+        }
+        Some(())
+    }
+
+    fn verify(&mut self, claim: &raw::Expect, holds: Option<&Condition>, run: &mut Run, place: &Place) {
+        self.claims += 1;
+        self.seek(run, claim.step.unwrap_or(u64::MAX));
+        let step = run.step();
+        if let (Some(wanted), Some(ending)) = (claim.step.filter(|wanted| *wanted > step), run.ending()) {
+            let message =
+                format!("the run never reaches step {wanted}: it ends at step {step} ({})", ending.status().name());
+            return self.error(&place.get("step"), message, format!("write step = {step}, or let the run go further"));
+        }
+        let is_right = |got: f64, want: f64| {
+            want.is_finite()
+                && claim.within.map_or(agrees(got, want), |within| (got - want).abs() <= within * want.abs().max(1.0))
+        };
+        // The shortest of these that passes is the one to paste.
+        let pasted = |got: f64| {
+            [digits(got, 7), digits(got, 12)]
+                .into_iter()
+                .find(|text| text.parse().is_ok_and(|read| is_right(got, read)))
+                .unwrap_or_else(|| format!("{got:e}"))
+        };
+        let parameters = run.settings().names().iter().zip(run.parameters());
+        let claimed = parameters.filter_map(|(name, got)| {
+            Some((place.get("parameters").get(name), name.as_str(), *got, *claim.parameters.as_ref()?.get(name)?))
+        });
+        for (place, name, got, want) in
+            claimed.chain(claim.cost.map(|want| (place.get("cost"), "cost", run.cost(), want)))
+        {
+            if !is_right(got, want) {
+                let fix = format!("write {} = {}", super::write::key(name), pasted(got));
+                self.error(&place, format!("at step {step}, {name} is {}, not {}", pasted(got), exact(want)), fix);
+            }
+        }
+        if let Some(holds) = holds.filter(|holds| !holds.holds(run.settings(), run.state())) {
+            self.error(
+                &place.get("holds"),
+                format!("this does not hold at step {step}"),
+                format!("there, {}", describe(holds.facts(run.settings(), run.state()), exact)),
+            );
+        }
+        if let Some((want, got)) =
+            claim.diagnosis.map(|want| (want, diagnose(run).kind)).filter(|(want, got)| want != got)
+        {
+            let message = format!("at step {step} the diagnosis is \"{}\", not \"{}\"", got.name(), want.name());
+            self.error(&place.get("diagnosis"), message, format!("write diagnosis = \"{}\"", got.name()));
+        }
+        if let Some(want) = claim.status {
+            self.seek(run, u64::MAX);
+            if let Some(got) = run.ending().map(|ending| ending.status()).filter(|got| *got != want) {
+                let message =
+                    format!("the run ends at step {} as \"{}\", not \"{}\"", run.step(), got.name(), want.name());
+                self.error(&place.get("status"), message, format!("write status = \"{}\"", got.name()));
+            }
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! A cell's descent: its runs, how they are shown, and its notes.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::document::Place;
+use super::read::Reader;
+use super::{Challenge, DisplayKeys, MAX_RUNS, PROSE_COLUMNS, PROSE_ROWS, raw};
+use crate::descent::{Changes, Fault, Run, Settings};
+use crate::diagnostic::Diagnostic;
+use crate::notation::{Charset, list};
+use crate::plot::{Axis, ChartKind};
+use crate::prose::Prose;
+
+#[derive(Debug)]
+pub struct Descent {
+    /// The main run, and then those compared with it.
+    pub runs: Vec<Labelled>,
+    pub display: Display,
+    /// In order of their steps.
+    pub notes: Vec<Note>,
+    pub challenge: Option<Challenge>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    pub label: String,
+    pub settings: Arc<Settings>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Display {
+    /// `None` leaves the choice to the problem.
+    pub charts: Option<Vec<ChartKind>>,
+    pub view: IndexMap<String, [f64; 2]>,
+    pub axis: Axis,
+    pub stride: u64,
+    pub reveal: bool,
+    pub predict: u64,
+}
+
+#[derive(Debug)]
+pub struct Note {
+    pub step: u64,
+    /// The change of settings that it speaks of, and the settings which that gives. `None` for the lesson's own.
+    pub when: Option<(Changes, Arc<Settings>)>,
+    pub text: Prose,
+}
+
+impl Descent {
+    /// A descent of one run, with nothing beside it.
+    pub fn single(settings: Settings, keys: &DisplayKeys) -> Result<Self, Vec<Fault>> {
+        let runs = vec![Labelled { label: main_label(keys), settings: Arc::new(settings) }];
+        let faults = display_faults(keys, &runs);
+        if faults.is_empty() {
+            Ok(Self { runs, display: Display::new(keys), notes: Vec::new(), challenge: None })
+        } else {
+            Err(faults)
+        }
+    }
+}
+
+impl Display {
+    fn new(keys: &DisplayKeys) -> Self {
+        Self {
+            charts: keys.charts.clone(),
+            view: keys.view.clone().unwrap_or_default(),
+            axis: keys.axis.unwrap_or_default(),
+            stride: keys.stride.unwrap_or(1),
+            reveal: keys.reveal.unwrap_or(true),
+            predict: keys.predict.unwrap_or(0),
+        }
+    }
+
+    /// The lesson's charts, as far as they suit any of these settings, or else the problem's own.
+    pub fn charts_for(&self, settings: &[&Settings]) -> Vec<ChartKind> {
+        let suited = |kind: &ChartKind| settings.iter().any(|settings| kind.suits(settings).is_ok());
+        let charts: Vec<ChartKind> = self.charts.iter().flatten().copied().filter(suited).collect();
+        if charts.is_empty() { ChartKind::defaults(settings[0]) } else { charts }
+    }
+}
+
+fn main_label(keys: &DisplayKeys) -> String {
+    keys.label.clone().unwrap_or_else(|| "main".to_owned())
+}
+
+fn display_faults(keys: &DisplayKeys, runs: &[Labelled]) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    let mut fault =
+        |key: &str, message: String, help: &str| faults.push(Fault::new(key, Diagnostic::error(message).help(help)));
+    let main = &runs[0].settings;
+    let suited = list(
+        ChartKind::ALL.iter().filter(|kind| kind.suits(main).is_ok()).map(|kind| format!("\"{}\"", kind.name())),
+        "or",
+    );
+    for kind in keys.charts.iter().flatten().filter(|kind| runs.iter().all(|run| kind.suits(&run.settings).is_err())) {
+        let reason = kind.suits(main).err().unwrap_or_default();
+        fault(
+            "charts",
+            format!("the {} chart does not suit this descent: {reason}", kind.name()),
+            &format!("use {suited}"),
+        );
+    }
+    if keys
+        .charts
+        .as_ref()
+        .is_some_and(|charts| charts.is_empty() || (1..charts.len()).any(|at| charts[..at].contains(&charts[at])))
+    {
+        fault(
+            "charts",
+            "`charts` must name at least one chart, and each only once".to_owned(),
+            &format!("use {suited}"),
+        );
+    }
+    for (name, [low, high]) in keys.view.iter().flatten() {
+        if !runs.iter().any(|run| run.settings.names().contains(name)) {
+            fault(
+                &format!("view.{name}"),
+                format!("`{name}` is not a parameter"),
+                &format!("use {}", list(main.names(), "or")),
+            );
+        } else if !(low < high && (high - low).is_finite()) {
+            fault(
+                &format!("view.{name}"),
+                "a view must run from a lower number to a higher one".to_owned(),
+                "write it like [-3, 3]",
+            );
+        }
+    }
+    if keys.stride == Some(0) {
+        fault("stride", "`stride` must be at least 1".to_owned(), "it is the number of steps for one key press");
+    }
+    if keys.axis == Some(Axis::Rows) && runs.iter().any(|run| run.settings.objective.rows().is_none()) {
+        fault("axis", "with no `data` there are no rows to chart against".to_owned(), "remove `axis`");
+    }
+    faults
+}
+
+impl Reader<'_> {
+    pub fn descent(&mut self, cell: &raw::Cell, text: &Prose, place: &Place) -> Option<Descent> {
+        let (raw, here) = (cell.descent.as_ref()?, place.get("descent"));
+        let notes: Vec<_> =
+            cell.note.iter().flatten().enumerate().map(|(index, note)| (note, place.get("note").item(index))).collect();
+        let texts: Vec<Prose> = notes.iter().map(|(note, place)| self.prose(&note.text, &place.get("text"))).collect();
+        self.warn_of_length(text, &place.get("text"));
+        let compared = cell.compare.as_deref().unwrap_or_default();
+        if compared.len() >= MAX_RUNS {
+            self.error(
+                &place.get("compare").item(MAX_RUNS - 1),
+                format!("a cell may have at most {MAX_RUNS} runs"),
+                "split the comparison over two cells",
+            );
+            return None;
+        }
+        let main = self.settings(None, &raw.keys, &here)?;
+        let mut runs = vec![Labelled { label: main_label(&raw.display), settings: main.clone() }];
+        for (index, compare) in compared.iter().enumerate() {
+            let place = place.get("compare").item(index);
+            let label = compare.label.clone().unwrap_or_else(|| compare.keys.summary());
+            if runs.iter().any(|run| run.label == label) || label.trim().is_empty() {
+                self.error(
+                    &place.get("label"),
+                    "each run needs a `label` of its own",
+                    "add one such as label = \"bolder\"",
+                );
+            }
+            runs.extend(self.settings(Some(&main), &compare.keys, &place).map(|settings| Labelled { label, settings }));
+        }
+        let complete = runs.len() == 1 + compared.len();
+        for fault in display_faults(&raw.display, &runs).into_iter().filter(|_| complete) {
+            self.report(&here.dotted(&fault.key), fault.diagnostic);
+        }
+
+        let mut started: Vec<Run> =
+            runs.iter().filter(|_| self.is_checking()).map(|run| Run::new(run.settings.clone())).collect();
+        let mut notes: Vec<Note> = notes
+            .iter()
+            .zip(texts)
+            .filter_map(|((note, place), text)| self.note(note, text, &runs, &mut started, place))
+            .collect();
+        notes.sort_by_key(|note| note.step);
+        for (index, claim) in cell.expect.iter().flatten().enumerate().filter(|_| complete) {
+            self.claim(claim, &runs, &mut started, &place.get("expect").item(index));
+        }
+        let challenge =
+            cell.challenge.as_ref().and_then(|challenge| self.challenge(challenge, &main, &place.get("challenge")));
+        Some(Descent { runs, display: Display::new(&raw.display), notes, challenge })
+    }
+
+    /// The settings that some keys give, by themselves or as a change to `base`.
+    pub fn settings(&mut self, base: Option<&Settings>, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
+        let all = base.map_or_else(|| keys.clone(), |base| base.keys.with(keys));
+        for key in Changes::KEYS.into_iter().filter(|key| {
+            place.get(key).exists()
+                && !self.dropped.iter().any(|dropped| matches!(&**dropped, "method" | "model" | "data"))
+        }) {
+            // Without `data` or a cost at all, the missing key is the fault.
+            if let Some(reason) =
+                all.ignores(key).filter(|_| all.function.is_some() || (all.model.is_some() && all.data.is_some()))
+            {
+                self.faults.push(
+                    place.get(key).at_key(
+                        Diagnostic::error(format!("`{key}` has no effect here: {reason}"))
+                            .help("remove it, or add what it needs"),
+                    ),
+                );
+            }
+        }
+        if [&all.data, &all.holdout].into_iter().flatten().any(|table| self.broken_tables.contains(table)) {
+            return None;
+        }
+        let made = match base {
+            Some(base) => base.changed(keys),
+            None => Settings::sharing(all, self.tables.clone(), &self.objectives),
+        };
+        let settings = match made {
+            Ok(settings) => Arc::new(settings),
+            Err(faults) => {
+                let spoiled = |key: &str| {
+                    self.dropped.iter().any(|dropped| {
+                        dropped == key || matches!(&**dropped, "model" | "data" | "target" | "constants")
+                    })
+                };
+                let news: Vec<Fault> = faults.into_iter().filter(|fault| self.intact || !spoiled(&fault.key)).collect();
+                news.into_iter().for_each(|fault| self.report(&place.dotted(&fault.key), fault.diagnostic));
+                return None;
+            }
+        };
+        if settings.objective.rows().is_some()
+            && !self.objectives.iter().any(|known| Arc::ptr_eq(known, &settings.objective))
+        {
+            self.objectives.push(settings.objective.clone());
+        }
+        for (key, name) in keys.unused(&settings.keys) {
+            // In a change, such a name is a slip that would leave the run as it was.
+            let fault = if base.is_some() { Diagnostic::error } else { Diagnostic::warning }(format!(
+                "no formula uses `{name}`"
+            ));
+            let known = base
+                .into_iter()
+                .flat_map(|base| base.keys.start.iter().chain(&base.keys.constants))
+                .flat_map(IndexMap::keys);
+            let fault = fault
+                .help("use it, or remove it")
+                .suggest(name, known.map(String::as_str).filter(|known| *known != name));
+            self.faults.push(place.get(key).get(name).at_key(fault));
+        }
+        Some(settings)
+    }
+
+    fn note(
+        &mut self,
+        raw: &raw::Note,
+        text: Prose,
+        runs: &[Labelled],
+        started: &mut [Run],
+        place: &Place,
+    ) -> Option<Note> {
+        self.warn_of_length(&text, &place.get("text"));
+        let when = match &raw.when {
+            Some(when) => Some((when.clone(), self.settings(Some(&runs[0].settings), when, &place.get("when"))?)),
+            None => None,
+        };
+        let main = when.as_ref().map_or(&runs[0].settings, |(_, settings)| settings);
+        let mut last = runs[1..].iter().map(|run| run.settings.steps).fold(main.steps, u64::max);
+        if self.is_checking() && raw.step <= last {
+            let mut changed = when.as_ref().map(|(_, settings)| Run::new(settings.clone()));
+            let others = started.iter_mut().skip(changed.iter().len());
+            let reached = changed.iter_mut().chain(others).map(|run| {
+                self.seek(run, raw.step);
+                run.step()
+            });
+            last = reached.max().unwrap_or(last);
+        }
+        if raw.step > last {
+            self.error(
+                &place.get("step"),
+                format!("this note is never shown: the run ends at step {last}"),
+                format!("use a step up to {last}, or let the run go further"),
+            );
+        }
+        Some(Note { step: raw.step, when, text })
+    }
+
+    /// Warns of text that does not fit above the charts on an 80×24 screen.
+    pub fn warn_of_length(&mut self, text: &Prose, place: &Place) {
+        if !self.is_checking() {
+            return;
+        }
+        let [unicode, ascii] =
+            [Charset::Unicode, Charset::Ascii].map(|charset| text.lines(PROSE_COLUMNS, charset).len());
+        if unicode.max(ascii) > PROSE_ROWS {
+            let (rows, set) = if unicode > PROSE_ROWS { (unicode, "") } else { (ascii, " in ASCII") };
+            let fault = Diagnostic::warning(format!(
+                "this takes {rows} lines at 80×24{set}, where {PROSE_ROWS} fit above the charts"
+            ));
+            self.faults.push(place.at_key(fault.help("shorten it, or move some of it to a cell of its own")));
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The lesson file, key by key. These types parse it, and their comments are what an editor shows for each key.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::descent::{Changes, Status};
+use crate::plot::{Axis, ChartKind};
+use crate::tutor::Kind;
+
+/// A lesson for downhill, the notebook that teaches gradient descent.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Lesson {
+    /// The lesson's name, in the menu and at the top of the screen.
+    pub title: String,
+    /// One line about it, for the menu.
+    pub summary: Option<String>,
+    /// The version of the lesson format. The only one so far is 1.
+    pub format: Option<u64>,
+    /// Tables of data, by name.
+    pub data: Option<IndexMap<String, Data>>,
+    /// The cells, in order.
+    pub cell: Vec<Cell>,
+}
+
+/// A table, given by one of `generate`, `columns`, `file` and `builtin`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Data {
+    /// How many rows to generate.
+    pub rows: Option<u64>,
+    /// Picks the random draws. The default is 0.
+    pub seed: Option<u64>,
+    /// A formula for each column. It may use `uniform(low, high)`, `normal(mean, sd)`, `row` and earlier columns.
+    pub generate: Option<IndexMap<String, String>>,
+    /// The values of each column, typed in: numbers, or text. "NA" is a gap.
+    pub columns: Option<IndexMap<String, Vec<Entry>>>,
+    /// A CSV file, relative to the lesson.
+    pub file: Option<String>,
+    /// The columns' names, for a file with no header. Without it they are c1, c2 and so on.
+    pub names: Option<Vec<String>>,
+    /// A table that comes with downhill.
+    pub builtin: Option<BuiltIn>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Entry {
+    Number(f64),
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BuiltIn {
+    /// 344 penguins, measured by Dr Kristen Gorman and Palmer Station LTER (CC0).
+    Penguins,
+}
+
+/// Some text, and perhaps a descent or a quiz.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Cell {
+    /// Names the cell in saved progress, so a quiz or a challenge needs one. The default is cell-N.
+    pub id: Option<String>,
+    /// Markdown, with $…$ and $$…$$ maths. Put it between ''' marks, so that backslashes stay as they are.
+    pub text: Option<String>,
+    /// A descent that the learner steps through.
+    pub descent: Option<Descent>,
+    /// More runs on the same charts. Each inherits every key of the descent that it does not name.
+    pub compare: Option<Vec<Compare>>,
+    /// Narration, which takes the place of the text from some step on.
+    pub note: Option<Vec<Note>>,
+    /// Claims about the runs, which `downhill check` verifies.
+    pub expect: Option<Vec<Expect>>,
+    /// A goal that the learner reaches by changing the descent's settings.
+    pub challenge: Option<Challenge>,
+    /// A question, with `choices` or a number for its `answer`.
+    pub quiz: Option<Quiz>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Descent {
+    #[serde(flatten)]
+    pub keys: Changes,
+    #[serde(flatten)]
+    pub display: Display,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Display {
+    /// The run's name in the legend. The default is "main".
+    pub label: Option<String>,
+    /// The charts to show, the most important first. The default suits the problem.
+    pub charts: Option<Vec<ChartKind>>,
+    /// The range charted for a parameter, such as `{ x = [-3, 3] }`.
+    pub view: Option<IndexMap<String, [f64; 2]>>,
+    /// What to chart against. With "rows", compared runs step by equal rows.
+    pub axis: Option<Axis>,
+    /// The steps taken by one key press. The default is 1.
+    pub stride: Option<u64>,
+    /// Whether the exact minimum is marked from the start, which is the default, or only at the end of the run.
+    pub reveal: Option<bool>,
+    /// How many first steps the learner is asked to guess. The default is 0.
+    pub predict: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Compare {
+    /// The run's name in the legend.
+    pub label: Option<String>,
+    #[serde(flatten)]
+    pub keys: Changes,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Note {
+    /// The step from which it is shown.
+    pub step: u64,
+    /// Show it while the settings are these, instead of the lesson's own.
+    pub when: Option<Changes>,
+    /// Markdown, with maths.
+    pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Expect {
+    /// The label of the run. The default is the main run.
+    pub run: Option<String>,
+    /// Make the claim about the run with these settings changed.
+    pub when: Option<Changes>,
+    /// The step that the claim is about. The default is the last.
+    pub step: Option<u64>,
+    /// The values of some or all of the parameters.
+    pub parameters: Option<IndexMap<String, f64>>,
+    /// The cost over all rows.
+    pub cost: Option<f64>,
+    /// How the run ends.
+    pub status: Option<Status>,
+    /// What the tutor makes of the run.
+    pub diagnosis: Option<Kind>,
+    /// A condition, such as "max_stable_rate == 1 and gradient.x > 0".
+    pub holds: Option<String>,
+    /// Allows |got - want| up to within * max(1, |want|). The default is one part in a million.
+    pub within: Option<f64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Challenge {
+    /// The condition to meet at the end of the run, such as "cost < 1e-6".
+    pub goal: String,
+    /// On how many last steps the goal must hold, so that luck does not pass. The default is 1.
+    pub hold: Option<u64>,
+    /// What the learner may change: keys, or parts such as "start.y". The default is what `solution` names.
+    pub adjust: Option<Vec<String>>,
+    /// Hints, which are given one at a time.
+    pub hints: Option<Vec<String>>,
+    /// Settings that meet the goal. They are offered after the last hint.
+    pub solution: Changes,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Quiz {
+    /// Markdown, with maths.
+    pub question: String,
+    /// Two to nine answers to choose from.
+    pub choices: Option<Vec<Choice>>,
+    /// The number that the learner should type.
+    pub answer: Option<f64>,
+    /// How far from `answer` still counts as right. The default is one part in a million.
+    pub within: Option<f64>,
+    /// The explanation of the answer.
+    pub why: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Choice {
+    /// Markdown, with maths.
+    pub text: String,
+    /// Whether this is a right answer.
+    pub correct: Option<bool>,
+    /// What the learner is told on choosing it.
+    pub why: Option<String>,
+}
+
+/// The JSON Schema of a lesson file.
+pub fn schema() -> &'static Value {
+    static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+        let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+        settings
+            .with_transform(RecursiveTransform(for_toml))
+            .into_generator()
+            .into_root_schema_for::<Lesson>()
+            .to_value()
+    });
+    &SCHEMA
+}
+
+/// TOML has no null, and an unknown key is an error.
+fn for_toml(schema: &mut schemars::Schema) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    schema.remove("format");
+    if schema.contains_key("properties") {
+        schema.insert("additionalProperties".into(), false.into());
+    }
+    for list in schema.values_mut().filter_map(Value::as_array_mut) {
+        list.retain(|item| !(item.is_null() || item == "null" || item["type"] == "null"));
+    }
+    if let Some([only]) = schema.get("type").and_then(Value::as_array).map(Vec::as_slice) {
+        schema.insert("type".into(), only.clone());
+    }
+}

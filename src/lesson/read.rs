@@ -1,0 +1,213 @@
+//! Reads a lesson's text into a [`Lesson`], finding all of its faults in one go.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::conform::Conformer;
+use super::document::{Place, parse};
+use super::{Activity, Cell, FORMAT, Lesson, digest, raw};
+use crate::descent::{Objective, Run, Tables};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::prose::Prose;
+
+/// Past this many faults, more would only bury the first.
+pub(super) const MAX_FAULTS: usize = 100;
+
+pub enum Depth<'a> {
+    /// What must hold for the lesson to be shown.
+    Open,
+    /// Also its claims, its solutions and its fit on a small screen. The function hears of each slice of each run.
+    Check(&'a mut dyn FnMut(&Run)),
+}
+
+pub struct Reading {
+    /// `None` if any fault is an error.
+    pub lesson: Option<Lesson>,
+    /// In the order of the file.
+    pub faults: Vec<Diagnostic>,
+    /// How many claims and solutions were tested.
+    pub claims: usize,
+    /// The data files that it names, whether or not they could be read.
+    pub files: Vec<std::path::PathBuf>,
+}
+
+/// What the parts of a lesson share while it is validated.
+pub(super) struct Reader<'a> {
+    pub depth: Depth<'a>,
+    pub faults: Vec<Diagnostic>,
+    pub claims: usize,
+    pub tables: Arc<Tables>,
+    /// Tables that are declared but faulty. A descent on one has nothing to add.
+    pub broken_tables: Vec<String>,
+    /// Cells often share a cost, and building one on a large table is dear.
+    pub objectives: Vec<Arc<Objective>>,
+    pub dropped: Vec<String>,
+    /// Whether the current cell is as its author wrote it, with no repair that would make its claims meaningless.
+    pub intact: bool,
+}
+
+/// Data files are relative to `folder`.
+pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
+    let source = Source::new(name, text.replace("\r\n", "\n"));
+    let (tables, broken_tables, objectives, dropped) = Default::default();
+    let mut reader =
+        Reader { depth, faults: Vec::new(), claims: 0, tables, broken_tables, objectives, dropped, intact: true };
+    let lesson = reader.lesson(&source.text, folder);
+    let mut faults = reader.faults;
+    faults.sort_by_key(|fault| fault.span.as_ref().filter(|_| fault.source.is_none()).map(|span| span.start));
+    faults.dedup();
+    let sound = !faults.iter().any(Diagnostic::is_error);
+    if faults.len() > MAX_FAULTS {
+        faults.sort_by_key(|fault| !fault.is_error());
+        faults.truncate(MAX_FAULTS);
+        faults.push(Diagnostic::warning(format!("only the first {MAX_FAULTS} faults are shown")));
+    }
+    Reading {
+        files: lesson.iter().flat_map(Lesson::files).collect(),
+        lesson: lesson.filter(|_| sound),
+        faults: faults.into_iter().map(|fault| fault.within(&source)).collect(),
+        claims: reader.claims,
+    }
+}
+
+impl Reader<'_> {
+    fn lesson(&mut self, text: &str, folder: &Path) -> Option<Lesson> {
+        let (document, faults) = parse(text);
+        self.faults = faults;
+        let document = document?;
+        let root = Place::root(text, &document);
+        let mut conformer = Conformer::new(text);
+        let value = conformer.value(&document, raw::schema(), "lesson")?;
+        if let Some(format) =
+            value.get("format").and_then(toml::Value::as_integer).filter(|format| *format != FORMAT as i64)
+        {
+            let help = if format == 0 { "write `format = 1`" } else { "it needs a newer downhill: upgrade to open it" };
+            self.error(
+                &root.get("format"),
+                format!("this lesson has format {format}, and this downhill reads format {FORMAT}"),
+                help,
+            );
+            return None;
+        }
+        self.faults.append(&mut conformer.faults);
+        self.dropped = conformer.dropped;
+        let repairs: Vec<usize> = self.faults.iter().filter_map(|fault| Some(fault.span.as_ref()?.start)).collect();
+        let raw: raw::Lesson =
+            value.try_into().map_err(|error| self.faults.push(Diagnostic::error(error.message()).at(0..0))).ok()?;
+
+        let recipes = self.tables(raw.data.unwrap_or_default(), &root.get("data"), folder);
+        if raw.cell.is_empty() && self.faults.is_empty() {
+            self.error(&root.get("cell"), "a lesson needs at least one cell", "add [[cell]], and under it text = '…'");
+        }
+        let (mut ids, mut keys, mut cells) = (HashSet::new(), HashSet::new(), Vec::new());
+        for (index, raw) in raw.cell.iter().enumerate() {
+            if self.faults.iter().filter(|fault| fault.is_error()).count() > MAX_FAULTS {
+                break;
+            }
+            let [place, next] = [index, index + 1].map(|index| root.get("cell").item(index));
+            let extent = place.span().start..if next.exists() { next.span().start } else { text.len() };
+            self.intact = !repairs.iter().any(|at| extent.contains(at));
+            let mut cell = self.cell(raw, index, &place);
+            if !ids.insert(cell.id.clone()) {
+                self.error(
+                    &place.get("id"),
+                    format!("an earlier cell has the id `{}` too", cell.id),
+                    "give each cell an id of its own",
+                );
+            }
+            if !keys.insert(cell.key.clone()) {
+                cell.key = format!("{}-{index}", cell.key);
+            }
+            cells.push(cell);
+        }
+        Some(Lesson {
+            title: raw.title,
+            summary: raw.summary.unwrap_or_default(),
+            cells,
+            tables: self.tables.clone(),
+            recipes,
+        })
+    }
+
+    fn cell(&mut self, raw: &raw::Cell, index: usize, place: &Place) -> Cell {
+        let text = raw.text.as_deref().unwrap_or_default();
+        let extras = [
+            ("compare", raw.compare.is_some()),
+            ("note", raw.note.is_some()),
+            ("expect", raw.expect.is_some()),
+            ("challenge", raw.challenge.is_some()),
+        ];
+        for (key, _) in extras
+            .into_iter()
+            .filter(|(_, present)| *present && !place.get("descent").exists() && raw.descent.is_none())
+        {
+            let fault =
+                Diagnostic::error(format!("`{key}` needs a descent in its cell")).help("add [cell.descent] before it");
+            self.faults.push(place.get(key).at_key(fault));
+        }
+        if raw.id.is_none() && !place.get("id").exists() && (raw.quiz.is_some() || raw.challenge.is_some()) {
+            self.error(
+                place,
+                "a cell with a quiz or a challenge needs an `id`",
+                "add id = \"some-name\" under [[cell]], so that progress is kept",
+            );
+        }
+        if raw.id.as_ref().is_some_and(|id| id.trim().is_empty()) {
+            self.error(&place.get("id"), "an `id` cannot be empty", "give it a short name");
+        }
+        if raw.descent.is_some() && raw.quiz.is_some() {
+            self.error(
+                &place.get("quiz"),
+                "a cell has a descent or a quiz, not both",
+                "start a new [[cell]] for the quiz",
+            );
+        }
+        if self.intact && raw.text.is_none() && raw.descent.is_none() && raw.quiz.is_none() {
+            self.error(place, "this cell is empty", "add text = '…'");
+        }
+        let text = self.prose(text, &place.get("text"));
+        let quiz = raw.quiz.as_ref().and_then(|quiz| self.quiz(quiz, &place.get("quiz")));
+        let descent = self.descent(raw, &text, place).map(Arc::new);
+        Cell {
+            id: raw.id.clone().unwrap_or_else(|| format!("cell-{}", index + 1)),
+            key: raw.id.clone().unwrap_or_else(|| format!("text-{:016x}", digest(text.source().as_bytes()))),
+            text,
+            activity: descent.map(Activity::Descent).or(quiz.map(Activity::Quiz)).unwrap_or(Activity::Reading),
+            digest: digest(&serde_json::to_vec(raw).unwrap_or_default()),
+        }
+    }
+
+    pub fn prose(&mut self, text: &str, place: &Place) -> Prose {
+        let prose = Prose::new(text);
+        // A backslash that TOML swallowed has been reported, and the maths around it is bound to be broken.
+        if self.intact
+            || !self
+                .faults
+                .iter()
+                .any(|fault| fault.span.as_ref().is_some_and(|span| place.span().contains(&span.start)))
+        {
+            self.faults.extend(prose.faults().into_iter().map(|fault| place.locate(fault)));
+        }
+        prose
+    }
+
+    pub fn error(&mut self, place: &Place, message: impl Into<String>, help: impl Into<String>) {
+        self.report(place, Diagnostic::error(message).help(help));
+    }
+
+    pub fn report(&mut self, place: &Place, fault: Diagnostic) {
+        self.faults.push(place.locate(fault));
+    }
+
+    pub fn is_checking(&self) -> bool {
+        self.intact && matches!(self.depth, Depth::Check(_))
+    }
+
+    pub fn seek(&mut self, run: &mut Run, step: u64) {
+        match &mut self.depth {
+            Depth::Open => run.seek(step),
+            Depth::Check(watch) => run.seek_watched(step, watch),
+        }
+    }
+}

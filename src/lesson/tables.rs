@@ -1,0 +1,129 @@
+//! Makes a lesson's tables: generated, typed in, read from a file, or built in.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::Recipe;
+use super::document::Place;
+use super::raw::{BuiltIn, Entry};
+use super::read::Reader;
+use crate::data::{self, Column, MAX_VALUES, Table};
+use crate::descent::Tables;
+use crate::diagnostic::Diagnostic;
+use crate::notation::{count, exact, plural};
+
+const PENGUINS: &[u8] = include_bytes!("../../lessons/data/penguins.csv");
+
+impl Reader<'_> {
+    /// Fills in [`Reader::tables`], and returns the recipes with their files' paths made absolute.
+    pub fn tables(
+        &mut self,
+        mut recipes: IndexMap<String, Recipe>,
+        place: &Place,
+        folder: &Path,
+    ) -> IndexMap<String, Recipe> {
+        let size = |recipe: &Recipe| {
+            recipe.rows.unwrap_or(0).saturating_mul(recipe.generate.as_ref().map_or(0, IndexMap::len) as u64)
+        };
+        let total = recipes.values().map(size).fold(0, u64::saturating_add);
+        let largest = recipes.iter().max_by_key(|(_, recipe)| size(recipe)).map(|(name, _)| name.clone());
+        let mut tables = Tables::new();
+        for (name, recipe) in &mut recipes {
+            let place = place.get(name);
+            let path = recipe.file.as_ref().map(|file| folder.join(file));
+            let too_large = total > MAX_VALUES as u64 && recipe.generate.is_some();
+            if too_large && largest.as_ref() == Some(name) {
+                let message =
+                    format!("a lesson may generate at most {} values, not {}", count(MAX_VALUES as u64), count(total));
+                self.error(&place.get("rows"), message, "use fewer rows");
+            }
+            match (!too_large).then(|| self.table(recipe, path.as_deref(), &place)).flatten() {
+                Some(table) => tables.extend([(name.clone(), Arc::new(table))]),
+                None => self.broken_tables.push(name.clone()),
+            }
+            recipe.file = path.map(|path| std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned());
+        }
+        self.tables = Arc::new(tables);
+        recipes
+    }
+
+    fn table(&mut self, recipe: &Recipe, path: Option<&Path>, place: &Place) -> Option<Table> {
+        let strays = [
+            ("rows", recipe.rows.is_some() && recipe.generate.is_none(), "generate"),
+            ("seed", recipe.seed.is_some() && recipe.generate.is_none(), "generate"),
+            ("names", recipe.names.is_some() && recipe.file.is_none(), "file"),
+        ];
+        for (key, _, owner) in strays.into_iter().filter(|(_, stray, owner)| *stray && !place.get(owner).exists()) {
+            let fault = Diagnostic::error(format!("`{key}` has no effect without `{owner}`")).help("remove it");
+            self.faults.push(place.get(key).at_key(fault));
+        }
+        let made = match (&recipe.generate, &recipe.columns, path, recipe.builtin) {
+            (Some(formulas), None, None, None) => return self.generated(recipe, formulas, place),
+            (None, Some(columns), None, None) => return self.typed(columns, &place.get("columns")),
+            (None, None, Some(path), None) => data::read_file(path, recipe.names.as_deref()),
+            (None, None, None, Some(BuiltIn::Penguins)) => data::read_bytes("penguins", PENGUINS, None),
+            (None, None, None, None) if !self.dropped.is_empty() => return None,
+            _ => Err(Diagnostic::error("a table needs just one of `generate`, `columns`, `file` and `builtin`")
+                .help("for a CSV file, write file = \"name.csv\"")),
+        };
+        made.map_err(|fault| self.report(&place.get("file"), fault)).ok()
+    }
+
+    fn generated(&mut self, recipe: &Recipe, formulas: &IndexMap<String, String>, place: &Place) -> Option<Table> {
+        let Some(rows @ 1..) = recipe.rows.filter(|_| !formulas.is_empty()) else {
+            if recipe.rows.is_some() || !place.get("rows").exists() {
+                self.error(
+                    &place.get("rows"),
+                    "`generate` needs at least one column, and `rows` of at least 1",
+                    "add rows = 100",
+                );
+            }
+            return None;
+        };
+        let formulas = formulas.iter().map(|(name, formula)| (name.as_str(), formula.as_str()));
+        let report = |faults: Vec<_>| {
+            faults.into_iter().for_each(|(column, fault)| self.report(&place.get("generate").get(column), fault))
+        };
+        data::generate(rows as usize, recipe.seed.unwrap_or(0), formulas).map_err(report).ok()
+    }
+
+    fn typed(&mut self, columns: &IndexMap<String, Vec<Entry>>, place: &Place) -> Option<Table> {
+        let before = self.faults.len();
+        let Some((first, rows @ 1..)) = columns.first().map(|(name, entries)| (name, entries.len())) else {
+            self.error(place, "this table has no values", "write it like columns = { x = [1, 2], y = [3, 5] }");
+            return None;
+        };
+        let mut made = Vec::new();
+        for (name, entries) in columns {
+            if entries.len() != rows {
+                let message =
+                    format!("`{name}` has {}, but `{first}` has {rows}", plural(entries.len() as u64, "value"));
+                self.error(&place.get(name), message, "give every column the same number; \"NA\" marks a gap");
+            }
+            let is_gap = |entry: &Entry| matches!(entry, Entry::Text(text) if text.is_empty() || text == "NA");
+            let has_numbers = entries.iter().any(|entry| matches!(entry, Entry::Number(_)));
+            let number = |entry: &Entry| if let Entry::Number(number) = entry { *number } else { f64::NAN };
+            if let Some(row) =
+                entries.iter().position(|entry| has_numbers && !is_gap(entry) && !number(entry).is_finite())
+            {
+                self.error(
+                    &place.get(name).item(row),
+                    format!("`{name}` is a column of numbers, and this is not one"),
+                    "write an ordinary number, or \"NA\" for a gap",
+                );
+            }
+            let text = |entry: &Entry| match entry {
+                _ if is_gap(entry) => None,
+                Entry::Text(text) => Some(text.clone()),
+                Entry::Number(number) => Some(exact(*number)),
+            };
+            made.push(match has_numbers {
+                true => Column::from_numbers(name, entries.iter().map(number).collect()),
+                false => Column::from_text(name, entries.iter().map(text).collect()),
+            });
+        }
+        (self.faults.len() == before).then(|| Table::new(made))
+    }
+}

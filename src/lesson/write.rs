@@ -1,0 +1,81 @@
+//! Writes an experiment as a lesson file that reproduces it.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+use toml::{Table, Value};
+
+use super::{Display, DisplayKeys, Labelled, Lesson};
+use crate::descent::Changes;
+use crate::plot::Axis;
+
+/// A lesson of one cell with these runs. `lesson` gives its title and its tables.
+pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display) -> String {
+    let mut toml = format!("title = {}\n", Value::from(lesson.title.as_str()));
+    let used = |name: &String| {
+        runs.iter().any(|run| [&run.settings.keys.data, &run.settings.keys.holdout].contains(&&Some(name.clone())))
+    };
+    for (name, recipe) in lesson.recipes.iter().filter(|(name, _)| used(name)) {
+        section(&mut toml, &format!("[data.{}]", key(name)), table(recipe));
+    }
+    section(&mut toml, "[[cell]]", Table::from_iter([("text".to_owned(), text.into())]));
+
+    let main = &runs[0].settings;
+    let names: Vec<&String> = runs.iter().flat_map(|run| run.settings.names()).collect();
+    let view = display.view.iter().filter(|(name, _)| names.contains(name)).map(|(name, range)| (name.clone(), *range));
+    let shown = DisplayKeys {
+        label: Some(runs[0].label.clone()).filter(|label| label != "main"),
+        charts: display
+            .charts
+            .as_ref()
+            .map(|_| display.charts_for(&runs.iter().map(|run| &*run.settings).collect::<Vec<_>>())),
+        view: Some(view.collect()).filter(|view: &indexmap::IndexMap<_, _>| !view.is_empty()),
+        axis: Some(display.axis).filter(|axis| *axis != Axis::Steps),
+        stride: Some(display.stride).filter(|stride| *stride != 1),
+        reveal: Some(display.reveal).filter(|reveal| !reveal),
+        predict: Some(display.predict).filter(|predict| *predict > 0),
+    };
+    section(&mut toml, "[cell.descent]", effective(&main.keys).into_iter().chain(table(&shown)).collect());
+
+    // A compared run inherits what it does not name, so it names each of its settings that would come out otherwise.
+    for run in &runs[1..] {
+        let (own, inherited) = (&run.settings.keys, table(&main.keys));
+        let switched_off = Changes { tolerance: Some(0.0), penalty: Some("0".to_owned()), ..Changes::default() };
+        let mut spelled = switched_off.with(&run.settings.spelled_out());
+        for name in main.keys.bounds.iter().flat_map(|bounds| bounds.keys()) {
+            spelled.bounds.get_or_insert_default().entry(name.clone()).or_insert([f64::NEG_INFINITY, f64::INFINITY]);
+        }
+        let named = table(own);
+        let differs =
+            |(key, value): &(String, Value)| inherited.get(key).map_or(named.contains_key(key), |old| old != value);
+        let keys = effective(&spelled).into_iter().filter(differs);
+        section(
+            &mut toml,
+            "[[cell.compare]]",
+            [("label".to_owned(), run.label.as_str().into())].into_iter().chain(keys).collect(),
+        );
+    }
+    toml
+}
+
+/// The keys that have an effect, since a lesson may hold no other.
+fn effective(keys: &Changes) -> Table {
+    table(keys).into_iter().filter(|(key, _)| keys.ignores(key).is_none()).collect()
+}
+
+fn table(keys: &impl Serialize) -> Table {
+    Table::try_from(keys).unwrap_or_default()
+}
+
+fn section(toml: &mut String, heading: &str, keys: Table) {
+    let _ = writeln!(toml, "\n{heading}");
+    for (name, value) in keys {
+        let _ = writeln!(toml, "{name} = {value}");
+    }
+}
+
+/// A name as a TOML key, in quotes if it needs them.
+pub(super) fn key(name: &str) -> String {
+    let bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    if bare { name.to_owned() } else { serde_json::Value::from(name).to_string() }
+}
