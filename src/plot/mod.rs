@@ -1,6 +1,5 @@
 //! Charts. Each is described once, as series, scales and ticks, and drawn in Braille, ASCII or SVG.
 
 mod kind;
-mod suits;
 
 pub use kind::{Axis, ChartKind};
