@@ -1,0 +1,132 @@
+//! A map of the cost over its two parameters, with each run's path and the way downhill.
+
+use super::chart::{Chart, Point, Room, Stroke, Symbol};
+use super::extent::Extent;
+use super::ground::Ground;
+use super::scale::{Scale, Spacing};
+use super::scene::{Actor, Cast};
+use super::window;
+use crate::notation::Role;
+
+/// The two ranges, opened out so that neither is flat. A formula's parameters are taken to be of a kind, so neither
+/// of its ranges is a mere sliver of the other.
+pub fn squared(ranges: [Extent; 2], cast: &Cast) -> [Extent; 2] {
+    let half = ranges[0].span().max(ranges[1].span()) / 8.0;
+    [0, 1].map(|axis| {
+        let (range, settings) = (ranges[axis], cast.focus.settings());
+        let is_free = settings.objective.rows().is_none() && !cast.scene.view.contains_key(&settings.names()[axis]);
+        let half = if is_free || range.span() == 0.0 { half } else { 0.0 };
+        range.with(range.at(0.5) - half).with(range.at(0.5) + half).opened()
+    })
+}
+
+pub fn ranges(cast: &Cast) -> [Extent; 2] {
+    let cast = cast.on_same_ground();
+    squared([0, 1].map(|parameter| window::range(&cast, parameter, 0.3)), &cast)
+}
+
+pub fn chart(cast: &Cast, room: Room) -> Chart {
+    let cast = cast.on_same_ground();
+    let (focus, names) = (cast.focus, cast.focus.settings().names());
+    let ([x, y], stretched) = scales(&cast, room);
+    let mut chart = Chart::new(&names[1], &names[0], x, y);
+    if stretched {
+        chart.caution("stretched");
+    }
+    if Ground::is_sampled(focus.run.objective(), 0) {
+        chart.caution("sampled");
+    }
+    chart.legend = cast.legend(room);
+
+    let extents = [chart.x.extent(), chart.y.extent()];
+    let lines = focus.study.scenery("contour", (room, extents, 0), || {
+        let ground = Ground::of_cost(focus.run.objective(), extents, [chart.x.cells.max(48), (2 * chart.y.cells).max(32)]);
+        let count = (2.0 + (chart.y.cells * room.grain().min(3)) as f64 / 7.0).min(11.0) as usize;
+        let mut levels = ground.quantiles((0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8)));
+        levels.dedup();
+        ground.level_lines(&levels)
+    });
+    chart.path(lines, Stroke::Backdrop, Role::Faint);
+    fence(&mut chart, &cast, room);
+    let minimum = cast.minimum().map(|exact| [exact.parameters[0], exact.parameters[1]]);
+    let ways: Vec<Vec<Point>> = cast.actors.iter().map(|actor| window::way(*actor).map(|state| [state.parameters[0], state.parameters[1]]).collect()).collect();
+    chart.legend.extend(minimum.map(|_| room.key(Symbol::Minimum, Role::Good, "minimum")));
+    paths(&mut chart, &cast, &ways);
+    arrow(&mut chart, focus, room);
+    heads(&mut chart, &cast, &ways, minimum);
+    chart
+}
+
+/// Each run's path, with its footprints.
+pub fn paths(chart: &mut Chart, cast: &Cast, ways: &[Vec<Point>]) {
+    for (actor, way) in cast.actors.iter().zip(ways) {
+        actor.path(chart, way.iter().copied());
+    }
+    for (actor, way) in cast.actors.iter().zip(ways) {
+        window::footprints(chart, *actor, way, window::stride(cast));
+    }
+}
+
+/// The minimum, and over it the end of each run's path.
+pub fn heads(chart: &mut Chart, cast: &Cast, ways: &[Vec<Point>], minimum: Option<Point>) {
+    minimum.into_iter().for_each(|minimum| chart.symbol(minimum, Symbol::Minimum, Role::Good));
+    for (actor, way) in cast.actors.iter().zip(ways) {
+        way.last().into_iter().for_each(|last| actor.head(chart, *last));
+    }
+}
+
+/// Equal scales, so that the gradient is square to the contours, unless that would leave the run no room to be seen
+/// or stray far from the lesson's `view`. Says whether they are stretched.
+fn scales(cast: &Cast, room: Room) -> ([Scale; 2], bool) {
+    let [across, up] = ranges(cast);
+    let y = Scale::new(up, Spacing::Linear, room.up());
+    let x = Scale::new(across, Spacing::Linear, room.across(&y));
+    let squeeze = 2.0 * across.span() / (x.cells as f64 - 1.0).max(1.0) / y.unit();
+    let tolerance = match cast.focus.settings().names().iter().all(|name| cast.scene.view.contains_key(name)) {
+        true => 3.0,
+        false if cast.focus.run.objective().rows().is_some() => 8.0,
+        false => 1e6,
+    };
+    if !(1.0 / tolerance..=tolerance).contains(&squeeze) {
+        return ([x, y], true);
+    }
+    let half = squeeze * y.unit() * (y.cells as f64 - 0.4) / 2.0;
+    let y = if squeeze > 1.0 { Scale::new(up.with(up.at(0.5) - half).with(up.at(0.5) + half), Spacing::Linear, room.up()) } else { y };
+    ([Scale::matching(across.at(0.5), y.unit() / 2.0, room.across(&y)), y], false)
+}
+
+/// The focus's bounds, as lines across the chart.
+pub fn fence(chart: &mut Chart, cast: &Cast, room: Room) {
+    let extents = [chart.x.extent(), chart.y.extent()];
+    let mut lines = Vec::new();
+    for (axis, range) in cast.focus.settings().bounds.iter().flatten().enumerate() {
+        for bound in [range.low, range.high].into_iter().filter(|bound| extents[axis].holds(*bound)) {
+            let ends = [extents[1 - axis].low, extents[1 - axis].high];
+            lines.extend(ends.map(|end| if axis == 0 { [bound, end] } else { [end, bound] }));
+            lines.push(super::chart::GAP);
+        }
+    }
+    if !lines.is_empty() {
+        chart.path(lines, Stroke::Line, Role::Bad);
+        chart.legend.push(room.line_key(Stroke::Line, Role::Bad, "bound"));
+    }
+}
+
+/// An arrow against the gradient. Its length is fixed, and it is left out where the ground is all but level.
+fn arrow(chart: &mut Chart, focus: Actor, room: Room) {
+    let key = room.key(Symbol::Arrow(0.0), Role::Highlight, "downhill");
+    chart.legend.push(key);
+    let (Some(&[across, up]), &[x, y]) = (focus.run.gradient(), focus.run.parameters()) else { return };
+    let size = across.abs().max(up.abs());
+    let [run, rise] = [-across / size / chart.x.unit(), -2.0 * up / size / chart.y.unit()];
+    let [end_x, end_y] = chart.place([0, 1].map(|axis| focus.study.destination()[axis]));
+    let [here_x, here_y] = chart.place([x, y]);
+    let arrived = (end_x - here_x).hypot(2.0 * (end_y - here_y)) < 1.0 && focus.run.step() > 0;
+    if size == 0.0 || arrived || !chart.shows([x, y]) {
+        return;
+    }
+    let reach = (3.5 + chart.y.cells as f64 / 6.0) / run.hypot(rise);
+    let tip = [x - reach * across / size, y - reach * up / size];
+    chart.path([[x, y], tip], Stroke::Line, Role::Highlight);
+    chart.symbol(tip, Symbol::Arrow(rise.atan2(run)), Role::Highlight);
+}

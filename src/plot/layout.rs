@@ -1,0 +1,109 @@
+//! Divides the screen's room among charts, so that each is as near to a good shape as it can be.
+
+/// The least room in which a chart is worth showing beside or above another.
+const LEAST: [usize; 2] = [22, 6];
+const GAP: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub left: usize,
+    pub top: usize,
+    pub columns: usize,
+    pub rows: usize,
+}
+
+/// What one kind of chart asks of the layout.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Want {
+    /// A picture of a space, which needs height.
+    Picture,
+    /// So many strips against the step, kept together.
+    Strips(usize),
+}
+
+struct Plan {
+    fault: f64,
+    frames: Vec<Frame>,
+}
+
+/// A frame for each picture and strip, in order; or `None` if they do not all fit.
+pub fn arrange(wants: &[Want], frame: Frame) -> Option<Vec<Frame>> {
+    match wants {
+        [Want::Picture | Want::Strips(1)] => Some(vec![frame]),
+        _ => plan(wants, frame).map(|plan| plan.frames),
+    }
+}
+
+/// The best of all ways to cut the frame in two, again and again.
+fn plan(wants: &[Want], frame: Frame) -> Option<Plan> {
+    let charts: usize = wants.iter().map(|want| want.charts()).sum();
+    if (frame.columns + GAP) / (LEAST[0] + GAP) * (frame.rows / LEAST[1]) < charts {
+        return None;
+    }
+    let best = |a: &Plan, b: &Plan| a.fault.total_cmp(&b.fault);
+    if let [want] = wants {
+        return (1..=charts).filter_map(|across| grid(*want, across, frame)).min_by(best);
+    }
+    let weight = |wants: &[Want]| wants.iter().map(|want| want.weight()).sum::<f64>();
+    let cuts = (1..wants.len()).flat_map(|cut| [(cut, true), (cut, false)]);
+    let plans = cuts.filter_map(|(cut, beside)| {
+        let (before, after) = wants.split_at(cut);
+        let counts = [before, after].map(|wants| wants.iter().map(|want| want.charts()).sum::<usize>() as f64);
+        let shares = [weight(before) / weight(wants), counts[0] / (counts[0] + counts[1])];
+        shares.into_iter().find_map(|share| {
+            let (first, second) = frame.cut(share, beside);
+            let (first, second) = (plan(before, first)?, plan(after, second)?);
+            Some(Plan { fault: first.fault + second.fault, frames: [first.frames, second.frames].concat() })
+        })
+    });
+    plans.min_by(best)
+}
+
+/// The charts of one kind in equal frames, so many across.
+fn grid(want: Want, across: usize, frame: Frame) -> Option<Plan> {
+    let down = want.charts().div_ceil(across);
+    let (columns, rows) = (((frame.columns + GAP) / across).checked_sub(GAP)?, frame.rows / down);
+    if columns < LEAST[0] || rows < LEAST[1] || across * down - want.charts() > 1 {
+        return None;
+    }
+    let place = |index: usize| {
+        let (row, column) = (index / across, index % across);
+        let [top, bottom] = [row, row + 1].map(|row| frame.rows * row / down);
+        Frame { left: frame.left + column * (columns + GAP), top: frame.top + top, columns, rows: bottom - top }
+    };
+    let (shape, low) = if want == Want::Picture { (2.8, 12.0) } else { (4.0, 8.0) };
+    let misshapen = (columns as f64 / rows as f64 / shape).ln().powi(2);
+    let cramped = 2.0 * (low / rows as f64).ln().max(0.0) + (28.0 / columns as f64).ln().max(0.0);
+    Some(Plan { fault: (misshapen + cramped) * want.weight(), frames: (0..want.charts()).map(place).collect() })
+}
+
+impl Want {
+    fn charts(self) -> usize {
+        match self {
+            Self::Picture => 1,
+            Self::Strips(count) => count,
+        }
+    }
+
+    /// Its claim on the area.
+    fn weight(self) -> f64 {
+        match self {
+            Self::Picture => 1.5,
+            Self::Strips(count) => (count as f64).powf(0.7),
+        }
+    }
+}
+
+impl Frame {
+    /// The frame in two parts, side by side or one above the other, of which the first has this share.
+    fn cut(self, share: f64, beside: bool) -> (Self, Self) {
+        if beside {
+            let columns = (((self.columns + GAP) as f64 * share).round() as usize).clamp(GAP, self.columns);
+            let rest = Self { left: self.left + columns, columns: self.columns - columns, ..self };
+            (Self { columns: columns - GAP, ..self }, rest)
+        } else {
+            let rows = (self.rows as f64 * share).round() as usize;
+            (Self { rows, ..self }, Self { top: self.top + rows, rows: self.rows - rows, ..self })
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Charts against the step: cost, excess, parameters and rate.
+
+use super::Axis;
+use super::chart::{Chart, Point, Room, Stroke, Symbol, series_role};
+use super::extent::Extent;
+use super::scale::{Scale, Spacing};
+use super::scene::{Actor, Cast};
+use super::trace::{Quantity, Spread};
+use crate::notation::Role;
+
+/// A series gets a log scale when its largest value is so many times its least.
+const LOG_RATIO: f64 = 50.0;
+/// In a comparison, the most decades shown below the top, lest one run's plunge flatten the others.
+const MOST_DECADES: f64 = 16.0;
+
+/// One line on a chart.
+struct Series<'a> {
+    actor: Actor<'a>,
+    quantity: Quantity,
+    role: Role,
+    /// What marks its end, and what marks its way. The replaced run has neither.
+    symbols: Option<[Symbol; 2]>,
+}
+
+impl<'a> Series<'a> {
+    fn of(actor: Actor<'a>, quantity: Quantity) -> Self {
+        let symbols = actor.index.map(|index| [Symbol::Series(index), Symbol::Visited(index)]);
+        Self { actor, quantity, role: actor.role(), symbols }
+    }
+
+    /// The value at the exact minimum.
+    fn goal(&self) -> Option<f64> {
+        let exact = || self.actor.settings().exact().ok();
+        match self.quantity {
+            Quantity::Cost => exact().map(|exact| exact.cost),
+            Quantity::Parameter(index) => exact().map(|exact| exact.parameters[index]),
+            _ => None,
+        }
+    }
+}
+
+pub fn cost(cast: &Cast, room: Room) -> Chart {
+    let held_out = cast.actors.iter().filter(|actor| actor.index.is_some() && actor.settings().keys.holdout.is_some());
+    let role = |actor: &Actor| if cast.is_comparison() { actor.role() } else { Role::Highlight };
+    let holdout = |actor: &Actor<'_>| (role(actor), Some([Symbol::Holdout; 2]));
+    let mut series = Vec::new();
+    for actor in held_out {
+        let (role, symbols) = holdout(actor);
+        series.push(Series { actor: *actor, quantity: Quantity::Holdout, role, symbols });
+    }
+    let key = series.last().map(|last| room.key(Symbol::Holdout, last.role, "holdout"));
+    series.extend(cast.actors.iter().map(|actor| Series::of(*actor, Quantity::Cost)));
+    let mut chart = plot("cost", &series, cast, room);
+    chart.legend.splice(0..0, key);
+    chart
+}
+
+pub fn excess(cast: &Cast, room: Room) -> Chart {
+    each_run("excess cost", Quantity::Excess, &cast.only(|actor| actor.settings().exact().is_ok()), room)
+}
+
+pub fn rate(cast: &Cast, room: Room) -> Chart {
+    each_run("rate", Quantity::Rate, cast, room)
+}
+
+/// One parameter, for every run that has it.
+pub fn parameter(index: usize, cast: &Cast, room: Room) -> Chart {
+    let cast = cast.only(|actor| actor.counterpart(cast.focus, index).is_some());
+    let own = |actor: &Actor<'_>| actor.counterpart(cast.focus, index).map(Quantity::Parameter);
+    let series: Vec<_> = cast.actors.iter().filter_map(|actor| Some(Series::of(*actor, own(actor)?))).collect();
+    plot(&cast.focus.settings().names()[index], &series, &cast, room)
+}
+
+/// All of the focus's parameters on one scale.
+pub fn parameters(cast: &Cast, room: Room) -> Chart {
+    let (focus, names) = (cast.focus, cast.focus.settings().names());
+    let cast = cast.only(|actor| actor.index.is_none());
+    let mut series = Vec::new();
+    for actor in &cast.actors {
+        for (index, own) in (0..names.len()).filter_map(|index| Some((index, actor.counterpart(focus, index)?))) {
+            let like = Actor { index: actor.index.map(|_| index), ..*actor };
+            series.push(Series { actor: *actor, ..Series::of(like, Quantity::Parameter(own)) });
+        }
+    }
+    let mut chart = plot("parameters", &series, &cast, room);
+    let keys = names.iter().enumerate().take(12).map(|(index, name)| room.key(Symbol::Series(index), series_role(index), name));
+    chart.legend.splice(0..0, keys);
+    let needed: usize = chart.legend.iter().take(names.len()).map(|key| key.spelled(room.charset()).width() + 2).sum();
+    if names.len() <= 3 && chart.title.width() + needed > room.columns {
+        chart.title = Default::default();
+    }
+    chart
+}
+
+fn each_run(title: &str, quantity: Quantity, cast: &Cast, room: Room) -> Chart {
+    let series: Vec<_> = cast.actors.iter().map(|actor| Series::of(*actor, quantity)).collect();
+    plot(title, &series, cast, room)
+}
+
+fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
+    let clock = Clock::of(cast);
+    let slots = (room.columns * room.grain().max(2) * 2 / series.len().div_ceil(12).max(1)) as u64;
+    let traces: Vec<Vec<Point>> = series.iter().map(|series| clock.trace(series, slots)).collect();
+    let (extent, spacing) = heights(series, &traces, cast, clock);
+    let y = Scale::new(extent, spacing, room.up());
+    let x = Scale::new(Extent::of([0.0, clock.horizon as f64]), Spacing::Whole, room.across(&y));
+    let mut chart = Chart::new(title, if clock.axis == Axis::Rows { "rows" } else { "step" }, x, y);
+    chart.legend = cast.legend(room);
+    if series.iter().any(|series| series.actor.study.estimates(series.quantity)) {
+        chart.caution("sampled");
+    }
+
+    let across = chart.x.extent();
+    let focused = series.iter().filter(|series| cast.scene.reveal && series.actor.index == cast.focus.index);
+    let goals = focused.take(3).filter_map(Series::goal).filter(|goal| *goal != 0.0 && chart.shows([0.0, *goal]));
+    for (count, goal) in goals.collect::<Vec<_>>().into_iter().enumerate() {
+        chart.path([[across.low, goal], [across.high, goal]], Stroke::Guide, Role::Faint);
+        chart.legend.extend((count == 0).then(|| room.line_key(Stroke::Guide, Role::Faint, "best")));
+    }
+    for (series, trace) in series.iter().zip(&traces) {
+        let stroke = if series.symbols.is_some() { Stroke::Line } else { Stroke::Backdrop };
+        chart.path(trace.iter().copied(), stroke, series.role);
+    }
+    let marked: Vec<_> = series.iter().zip(&traces).filter_map(|(series, trace)| Some((series.symbols?, series.role, trace))).collect();
+    if (2..=24).contains(&marked.len()) {
+        for (turn, ([_, way], role, trace)) in marked.iter().enumerate() {
+            signpost(&mut chart, trace, (turn, marked.len()), *way, *role);
+        }
+    }
+    for ([end, _], role, trace) in marked {
+        trace.last().into_iter().for_each(|last| chart.head(*last, end, role));
+    }
+    chart
+}
+
+/// Puts a series' symbol on its line now and then. The series take turns, so that they do not hide each other's.
+fn signpost(chart: &mut Chart, trace: &[Point], (turn, series): (usize, usize), symbol: Symbol, role: Role) {
+    let period = (2 * series).max(12 + chart.x.cells / 8);
+    let across = chart.x.extent();
+    for column in (3 + turn * period / series..chart.x.cells).step_by(period) {
+        let x = across.at((column as f64 + 0.5) / chart.x.cells as f64);
+        let after = trace.partition_point(|point| point[0] < x);
+        if let Some(&[from, to]) = trace.get(after.saturating_sub(1)..=after) {
+            let share = (x - from[0]) / (to[0] - from[0]);
+            let y = if chart.y.is_log() { from[1].powf(1.0 - share) * to[1].powf(share) } else { from[1] + share * (to[1] - from[1]) };
+            chart.symbol([x, y], symbol, role);
+        }
+    }
+}
+
+/// What the upright axis covers: all that is foreseen, and more, by jumps, once a series goes beyond that. A run that
+/// flies off is let go, unless there is nothing else to see.
+fn heights(series: &[Series], traces: &[Vec<Point>], cast: &Cast, clock: Clock) -> (Extent, Spacing) {
+    let follow = series.iter().all(|series| series.actor.index.is_none() || series.actor.study.runaway.is_some());
+    let is_parameter = series.iter().all(|series| matches!(series.quantity, Quantity::Parameter(_)));
+    let (mut base, mut seen, mut start) = (Spread::default(), Spread::default(), Spread::default());
+    for (series, trace) in series.iter().zip(traces) {
+        let (study, until) = (series.actor.study, clock.steps(series.actor));
+        let followed = study.runaway.is_none() || (follow && series.actor.index.is_some());
+        let whole = (followed && !is_parameter).then(|| study.foreseen(series.quantity, until));
+        let foreseen = whole.filter(|whole| whole.all.low >= 0.0).unwrap_or_else(|| study.tame(series.quantity, until));
+        let foreseen = foreseen.with(trace[0][1]);
+        let near = |goal: &f64| is_parameter || *goal < 0.0 || *goal > foreseen.all.low / 1e3;
+        base = base.union(foreseen).union(Spread::of(series.goal().filter(near)));
+        start = start.with(trace[0][1]);
+        if followed {
+            seen = seen.union(Spread::of(trace.iter().map(|point| point[1])));
+        }
+    }
+    let viewed = |series: &Series| match series.quantity {
+        Quantity::Parameter(index) => cast.scene.view.get(&series.actor.settings().names()[index]).copied(),
+        _ => None,
+    };
+    if let Some(views) = series.iter().map(viewed).collect::<Option<Vec<_>>>() {
+        return (Extent::of(views.into_iter().flatten()), Spacing::Linear);
+    }
+    let all = base.union(seen);
+    if is_parameter || all.all.low < 0.0 || all.positive.high < LOG_RATIO * all.positive.low {
+        let from_zero = !is_parameter && base.all.low > 0.0 && (base.all.low < base.all.high / 3.0 || base.all.span() == 0.0);
+        return (if from_zero { base.all.with(0.0) } else { base.all }.grown(seen.all), Spacing::Linear);
+    }
+    let decades = |extent: Extent| Extent::of([extent.low.log10(), extent.high.log10()]);
+    let extent = decades(base.positive).grown(decades(seen.positive));
+    let floor = if cast.is_comparison() { start.positive.low.log10() - MOST_DECADES } else { f64::MIN };
+    match floor > extent.low && floor < extent.high {
+        true => (Extent { low: floor, ..extent }, Spacing::Log),
+        false => (extent, if all.all.low == 0.0 { Spacing::LogAboveZero } else { Spacing::Log }),
+    }
+}
+
+/// The bottom axis, which all of a scene's charts share.
+#[derive(Clone, Copy)]
+struct Clock {
+    axis: Axis,
+    /// Where the axis ends, in steps or rows.
+    horizon: u64,
+}
+
+impl Clock {
+    /// A short run is shown whole from the start. A long one gets room for 100 steps, then 300, 1,000 and so on.
+    fn of(cast: &Cast) -> Self {
+        let axis = if cast.focus.run.objective().rows().is_some() { cast.scene.axis } else { Axis::Steps };
+        let clock = Self { axis, horizon: 0 };
+        let times = |step: fn(Actor) -> u64| {
+            cast.actors.iter().filter(|actor| actor.index.is_some()).map(move |actor| clock.time(*actor, step(*actor)))
+        };
+        let now = times(|actor| actor.run.step()).max().unwrap_or(0);
+        let end = times(|actor| actor.study.last_step().max(actor.settings().steps.min(10))).max().unwrap_or(0);
+        let end = if end < now { times(|actor| actor.settings().steps).max().unwrap_or(now) } else { end };
+        let least = now.max(times(|_| 100).min().unwrap_or(0));
+        let rung = (2..19).flat_map(|power| [1, 3].map(|digit| digit * 10u64.pow(power))).find(|rung| *rung >= least);
+        Self { axis, horizon: rung.filter(|rung| 2 * rung < end).unwrap_or(end).max(1) }
+    }
+
+    fn time(self, actor: Actor, step: u64) -> u64 {
+        if self.axis == Axis::Rows { actor.settings().rows_read(step) } else { step }
+    }
+
+    /// The run's step at the horizon.
+    fn steps(self, actor: Actor) -> u64 {
+        if self.axis == Axis::Rows { actor.settings().steps_within(self.horizon) } else { self.horizon }
+    }
+
+    fn trace(self, series: &Series, slots: u64) -> Vec<Point> {
+        let actor = series.actor;
+        let mut points = actor.study.trace(actor.run, series.quantity, self.steps(actor).max(actor.run.step()), slots);
+        if self.axis == Axis::Rows {
+            points.iter_mut().for_each(|point| point[0] = self.time(actor, point[0] as u64) as f64);
+        }
+        points
+    }
+}
