@@ -23,10 +23,18 @@ pub struct Board {
 impl Board {
     /// Exactly `rows` lines, none wider than `columns`. Kinds that do not suit the focus are passed over, and the last
     /// ones are shed if there is no room for them all.
-    pub fn draw(&mut self, kinds: &[ChartKind], scene: &Scene, columns: usize, rows: usize, charset: Charset) -> Vec<Line> {
+    pub fn draw(
+        &mut self,
+        kinds: &[ChartKind],
+        scene: &Scene,
+        columns: usize,
+        rows: usize,
+        charset: Charset,
+    ) -> Vec<Line> {
         let mut lines = vec![Line::default(); rows];
         let Some(cast) = self.cast(scene).filter(|_| rows > 0 && columns > 0) else { return lines };
-        let mut kinds: Vec<ChartKind> = kinds.iter().copied().filter(|kind| kind.suits(cast.focus.settings()).is_ok()).collect();
+        let mut kinds: Vec<ChartKind> =
+            kinds.iter().copied().filter(|kind| kind.suits(cast.focus.settings()).is_ok()).collect();
         kinds.truncate(ChartKind::ALL.len());
         if kinds.is_empty() {
             kinds.push(ChartKind::Cost);
@@ -51,10 +59,13 @@ impl Board {
 
     /// The kind as SVG images: one, or for `parameters` one each if they are few. None if it does not suit the focus.
     pub fn svg(&mut self, kind: ChartKind, scene: &Scene) -> Vec<String> {
-        let Some(cast) = self.cast(scene).filter(|cast| kind.suits(cast.focus.settings()).is_ok()) else { return Vec::new() };
+        let Some(cast) = self.cast(scene).filter(|cast| kind.suits(cast.focus.settings()).is_ok()) else {
+            return Vec::new();
+        };
         let count = cast.focus.settings().names().len();
         let strips = if count <= 3 || cast.is_comparison() { count.min(MOST_STRIPS) } else { 1 };
-        let room = Room { columns: 48, rows: if want(kind, strips) == Want::Picture { 19 } else { 14 }, medium: Medium::Svg };
+        let room =
+            Room { columns: 48, rows: if want(kind, strips) == Want::Picture { 19 } else { 14 }, medium: Medium::Svg };
         (0..panels(kind, strips)).map(|panel| svg::draw(&describe(kind, (panel, strips), &cast, room), room)).collect()
     }
 
@@ -72,7 +83,8 @@ impl Board {
 
     fn cast<'a>(&'a mut self, scene: &'a Scene) -> Option<Cast<'a>> {
         let others = scene.runs.iter().enumerate().filter(|(index, _)| *index != scene.focus);
-        let runs = others.chain([(scene.focus, scene.runs.get(scene.focus)?)]).map(|(index, shown)| (Some(index), shown));
+        let runs =
+            others.chain([(scene.focus, scene.runs.get(scene.focus)?)]).map(|(index, shown)| (Some(index), shown));
         let runs: Vec<(Option<usize>, &Shown)> = scene.replaced.iter().map(|shown| (None, shown)).chain(runs).collect();
         let is_of = |study: &Study, shown: &Shown| Arc::ptr_eq(&study.settings, shown.run.settings());
         for (_, shown) in &runs {
@@ -95,7 +107,8 @@ impl Board {
 /// any kind is shed; in a comparison, where each needs its own, the last ones are left out instead.
 fn arrange(kinds: &[ChartKind], cast: &Cast, frame: Frame) -> (usize, Vec<Frame>) {
     let count = cast.focus.settings().names().len();
-    let choices = (1..=count.min(MOST_STRIPS)).rev().filter(|strips| cast.is_comparison() || [1, count].contains(strips));
+    let choices =
+        (1..=count.min(MOST_STRIPS)).rev().filter(|strips| cast.is_comparison() || [1, count].contains(strips));
     let tries = (1..=kinds.len()).rev().flat_map(|kept| choices.clone().map(move |strips| (&kinds[..kept], strips)));
     let mut plans = tries.filter_map(|(kinds, strips)| {
         let wants: Vec<Want> = kinds.iter().map(|kind| want(*kind, strips)).collect();

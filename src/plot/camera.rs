@@ -56,7 +56,10 @@ impl Camera {
 
     pub fn project_shares(&self, [x, y, z]: [f64; 3]) -> Point {
         let along = |direction: Point| (x - 0.5) * direction[0] + (y - 0.5) * direction[1];
-        [self.middle[0] + along(self.right) * self.size[0], self.middle[1] + along(self.away) * self.size[1] + z * self.size[2]]
+        [
+            self.middle[0] + along(self.right) * self.size[0],
+            self.middle[1] + along(self.away) * self.size[1] + z * self.size[2],
+        ]
     }
 
     /// The change in a point's shares that takes it one unit of floor towards the eye, and leaves it where it is seen.
@@ -77,7 +80,11 @@ impl Camera {
         let share = |axis: usize, cell: usize| (cell as f64 + 0.5) / self.scales[axis].cells as f64;
         for tick in &self.scales[2].ticks {
             let [column, row] = self.project_shares([x, y, share(2, tick.cell)]);
-            chart.marks.push(Mark::Label([column.floor() - 0.5 - tick.label.len() as f64 / 2.0, row], tick.label.clone(), Role::Faint));
+            chart.marks.push(Mark::Label(
+                [column.floor() - 0.5 - tick.label.len() as f64 / 2.0, row],
+                tick.label.clone(),
+                Role::Faint,
+            ));
         }
         for axis in [0, 1] {
             let near = f64::from(self.away[1 - axis] < 0.0);
@@ -86,9 +93,14 @@ impl Camera {
             let slant = ((edge(1.0)[1] - edge(0.0)[1]).abs() / length.max(1.0) * 6.0).min(1.0);
             let mut put = |along: f64, text: String, role: Role| {
                 let [column, row] = edge(along);
-                chart.marks.push(Mark::Label([column + side * slant * (1.0 + width(&text) as f64 / 2.0), row - 0.9], text, role));
+                chart.marks.push(Mark::Label(
+                    [column + side * slant * (1.0 + width(&text) as f64 / 2.0), row - 0.9],
+                    text,
+                    role,
+                ));
             };
-            let name = Line::plain(names[axis]).fitted(room.columns / 2 - room.columns.min(4) / 2, room.charset()).text();
+            let name =
+                Line::plain(names[axis]).fitted(room.columns / 2 - room.columns.min(4) / 2, room.charset()).text();
             let has_room = length > width(&name) as f64 + 10.0;
             put(0.5, name, Role::Plain);
             for tick in self.scales[axis].ticks.iter().filter(|_| has_room) {

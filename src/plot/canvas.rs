@@ -135,7 +135,8 @@ impl Canvas {
         let mut column = ((x - width(text) as f64 / 2.0).round() as usize).min(last);
         let row = (y as usize).min(self.rows - 1);
         let cells = &self.cells[row * self.columns + column..][..width(text)];
-        let taken = |cell: &Cell| matches!(cell.ink, Ink::Covered) || matches!(cell.ink, Ink::Glyph(c) if c.is_alphanumeric());
+        let taken =
+            |cell: &Cell| matches!(cell.ink, Ink::Covered) || matches!(cell.ink, Ink::Glyph(c) if c.is_alphanumeric());
         if cells.iter().any(taken) {
             return;
         }

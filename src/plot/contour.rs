@@ -40,16 +40,22 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
 
     let extents = [chart.x.extent(), chart.y.extent()];
     let lines = focus.study.scenery("contour", (room, extents, 0), || {
-        let ground = Ground::of_cost(focus.run.objective(), extents, [chart.x.cells.max(48), (2 * chart.y.cells).max(32)]);
+        let ground =
+            Ground::of_cost(focus.run.objective(), extents, [chart.x.cells.max(48), (2 * chart.y.cells).max(32)]);
         let count = (2.0 + (chart.y.cells * room.grain().min(3)) as f64 / 7.0).min(11.0) as usize;
-        let mut levels = ground.quantiles((0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8)));
+        let mut levels =
+            ground.quantiles((0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8)));
         levels.dedup();
         ground.level_lines(&levels)
     });
     chart.path(lines, Stroke::Backdrop, Role::Faint);
     fence(&mut chart, &cast, room);
     let minimum = cast.minimum().map(|exact| [exact.parameters[0], exact.parameters[1]]);
-    let ways: Vec<Vec<Point>> = cast.actors.iter().map(|actor| window::way(*actor).map(|state| [state.parameters[0], state.parameters[1]]).collect()).collect();
+    let ways: Vec<Vec<Point>> = cast
+        .actors
+        .iter()
+        .map(|actor| window::way(*actor).map(|state| [state.parameters[0], state.parameters[1]]).collect())
+        .collect();
     chart.legend.extend(minimum.map(|_| room.key(Symbol::Minimum, Role::Good, "minimum")));
     paths(&mut chart, &cast, &ways);
     arrow(&mut chart, focus, room);
@@ -91,7 +97,11 @@ fn scales(cast: &Cast, room: Room) -> ([Scale; 2], bool) {
         return ([x, y], true);
     }
     let half = squeeze * y.unit() * (y.cells as f64 - 0.4) / 2.0;
-    let y = if squeeze > 1.0 { Scale::new(up.with(up.at(0.5) - half).with(up.at(0.5) + half), Spacing::Linear, room.up()) } else { y };
+    let y = if squeeze > 1.0 {
+        Scale::new(up.with(up.at(0.5) - half).with(up.at(0.5) + half), Spacing::Linear, room.up())
+    } else {
+        y
+    };
     ([Scale::matching(across.at(0.5), y.unit() / 2.0, room.across(&y)), y], false)
 }
 

@@ -34,7 +34,10 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
     let y = Scale::new(heights, Spacing::Linear, room.up());
     let x = Scale::new(across, Spacing::Linear, room.across(&y));
     let formula = focus.settings().keys.function.as_ref().filter(|formula| {
-        owners.len() == 1 && focus.run.objective().rows().is_none() && focus.settings().keys.penalty.is_none() && formula.len() + 7 <= room.columns
+        owners.len() == 1
+            && focus.run.objective().rows().is_none()
+            && focus.settings().keys.penalty.is_none()
+            && formula.len() + 7 <= room.columns
     });
     let title = formula.map_or("cost".to_owned(), |formula| format!("cost = {}", formula.trim()));
     let mut chart = Chart::new(&title, name, x, y);
@@ -72,12 +75,17 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
 
 /// The curve at so many points. It is broken where it leaps across a pole, rather than joined by a false stroke.
 fn sample(owner: Actor, across: Extent, count: usize) -> Vec<Point> {
-    let points: Vec<Point> = Ground::with_costs(owner.run.objective(), count, |cost| across.spread(count).map(|x| [x, cost(&[x])]).collect());
+    let points: Vec<Point> = Ground::with_costs(owner.run.objective(), count, |cost| {
+        across.spread(count).map(|x| [x, cost(&[x])]).collect()
+    });
     let mut curve = Vec::with_capacity(count);
     for (index, point) in points.iter().enumerate() {
         if let Some([a, b, c, d]) = points.get(index.saturating_sub(2)..index + 2) {
             let [before, leap, after] = [b[1] - a[1], c[1] - b[1], d[1] - c[1]];
-            let is_pole = before * leap < 0.0 && after * leap < 0.0 && leap.abs() > before.abs().max(after.abs()) && b[1] * c[1] < 0.0;
+            let is_pole = before * leap < 0.0
+                && after * leap < 0.0
+                && leap.abs() > before.abs().max(after.abs())
+                && b[1] * c[1] < 0.0;
             curve.extend(is_pole.then_some(GAP));
         }
         curve.push(if point[1].is_finite() { *point } else { GAP });
@@ -93,7 +101,9 @@ fn heights(owner: Actor, across: Extent, room: Room) -> Extent {
         points.sort_by(|a, b| a[1].total_cmp(&b[1]));
         points
     });
-    let cost = |share: f64| survey.get((share * survey.len().saturating_sub(1) as f64) as usize).map_or(f64::NAN, |point| point[1]);
+    let cost = |share: f64| {
+        survey.get((share * survey.len().saturating_sub(1) as f64) as usize).map_or(f64::NAN, |point| point[1])
+    };
     let bulk = Extent::of([cost(0.08), cost(0.92)]);
     let own = owner.study.tame(Quantity::Cost, u64::MAX).all;
     let near = bulk.padded(0.5);

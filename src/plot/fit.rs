@@ -70,12 +70,21 @@ fn curve<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
         let mut predict = model(*actor, fit);
         let points: Vec<Point> = samples.clone().map(|x| [x, link(predict(&[x]))]).collect();
         if is_logistic && actor.index == cast.focus.index {
-            let sides = points.windows(2).filter(|pair| (pair[0][1] - 0.5) * (pair[1][1] - 0.5) < 0.0 || (pair[0][1] == 0.5 && pair[1][1] != 0.5));
-            let boundaries = sides.flat_map(|pair| [[pair[0][0].midpoint(pair[1][0]), 0.0], [pair[0][0].midpoint(pair[1][0]), 1.0], GAP]);
+            let sides = points.windows(2).filter(|pair| {
+                (pair[0][1] - 0.5) * (pair[1][1] - 0.5) < 0.0 || (pair[0][1] == 0.5 && pair[1][1] != 0.5)
+            });
+            let boundaries = sides
+                .flat_map(|pair| [[pair[0][0].midpoint(pair[1][0]), 0.0], [pair[0][0].midpoint(pair[1][0]), 1.0], GAP]);
             chart.path(boundaries, Stroke::Guide, Role::Highlight);
             chart.legend.push(room.line_key(Stroke::Guide, Role::Highlight, "boundary"));
         }
-        let stroke = if actor.index.is_none() { Stroke::Backdrop } else if few || cast.is_comparison() { Stroke::Line } else { Stroke::Bold };
+        let stroke = if actor.index.is_none() {
+            Stroke::Backdrop
+        } else if few || cast.is_comparison() {
+            Stroke::Line
+        } else {
+            Stroke::Bold
+        };
         chart.path(points, stroke, actor.role());
     }
     chart.path(residuals(&mut rows.picked.iter().copied()), Stroke::Line, Role::Highlight);
@@ -124,14 +133,20 @@ fn class_role(class: bool) -> Role {
 fn territories<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
     let margin = if rows.shown.len() < 20 { 0.2 } else { 0.0 };
     let mut chart = frame([0, 1].map(|feature| (rows.name(feature), rows.extent(feature).padded(margin))), rows, room);
-    chart.legend.extend([true, false].map(|class| room.key(Symbol::Class(class), class_role(class), if class { "1" } else { "0" })));
+    chart.legend.extend(
+        [true, false].map(|class| room.key(Symbol::Class(class), class_role(class), if class { "1" } else { "0" })),
+    );
     chart.legend.extend(cast.legend(room));
     chart.legend.push(room.line_key(Stroke::Bold, cast.focus.role(), "boundary"));
     let place = |row: u32| [rows.feature(0, row), rows.feature(1, row)];
-    let (extents, counts) = ([chart.x.extent(), chart.y.extent()], [chart.x.cells.min(80), (2 * chart.y.cells).min(50)]);
+    let (extents, counts) =
+        ([chart.x.extent(), chart.y.extent()], [chart.x.cells.min(80), (2 * chart.y.cells).min(50)]);
     let mut predict = model(cast.focus, rows.fit);
-    let lattice = (0..chart.y.cells).flat_map(|row| (row % 2 * 2..chart.x.cells).step_by(4).map(move |column| [column, row]));
-    let lattice = lattice.map(|cell| [0, 1].map(|axis| extents[axis].at((cell[axis] as f64 + 0.5) / [chart.x.cells, chart.y.cells][axis] as f64)));
+    let lattice =
+        (0..chart.y.cells).flat_map(|row| (row % 2 * 2..chart.x.cells).step_by(4).map(move |column| [column, row]));
+    let lattice = lattice.map(|cell| {
+        [0, 1].map(|axis| extents[axis].at((cell[axis] as f64 + 0.5) / [chart.x.cells, chart.y.cells][axis] as f64))
+    });
     let claimed = lattice.filter(|point| predict(point) > 0.0).collect();
     chart.marks.push(super::chart::Mark::Dots(claimed, class_role(true)));
     let crowded = !rows.are_few(&chart);
@@ -157,7 +172,8 @@ fn territories<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
 fn agreement(cast: &Cast, rows: &Rows, room: Room) -> Chart {
     let (fit, focus) = (rows.fit, cast.focus);
     let listed: Vec<u32> = rows.shown.iter().chain(rows.picked).copied().collect();
-    let predictions: std::collections::HashMap<u32, f64> = listed.iter().copied().zip(fit.predictions(focus.run.parameters(), &listed)).collect();
+    let predictions: std::collections::HashMap<u32, f64> =
+        listed.iter().copied().zip(fit.predictions(focus.run.parameters(), &listed)).collect();
     let is_logistic = fit.loss() == Loss::Logistic;
     let place = |row: u32| match is_logistic {
         // Each class is fanned out a little, so that its rows do not all lie on one line.
@@ -175,7 +191,11 @@ fn agreement(cast: &Cast, rows: &Rows, room: Room) -> Chart {
         chart
     } else {
         let range = fit.ranges()[fit.features().len()];
-        let mut chart = frame([(fit.target_name(), Extent::of([range.low, range.high])), ("predicted", rows.heights(focus))], rows, room);
+        let mut chart = frame(
+            [(fit.target_name(), Extent::of([range.low, range.high])), ("predicted", rows.heights(focus))],
+            rows,
+            room,
+        );
         let across = chart.x.extent();
         chart.path([[across.low; 2], [across.high; 2]], Stroke::Line, Role::Good);
         chart.legend.push(room.line_key(Stroke::Line, Role::Good, "perfect"));

@@ -21,7 +21,8 @@ impl Ground {
     pub fn new(extents: [Extent; 2], counts: [usize; 2], mut height: impl FnMut(&[f64]) -> f64) -> Self {
         let counts = counts.map(|count| count.max(2));
         let points = extents[1].spread(counts[1]).flat_map(|y| extents[0].spread(counts[0]).map(move |x| [x, y]));
-        let heights = points.map(|point| height(&point)).map(|height| if height.abs() < 1e300 { height } else { f64::NAN });
+        let heights =
+            points.map(|point| height(&point)).map(|height| if height.abs() < 1e300 { height } else { f64::NAN });
         Self { extents, counts, heights: heights.collect() }
     }
 
@@ -34,7 +35,11 @@ impl Ground {
     }
 
     /// Lends a function for the cost that is cheap enough to call so many times.
-    pub fn with_costs<T>(objective: &Objective, calls: usize, work: impl FnOnce(&mut dyn FnMut(&[f64]) -> f64) -> T) -> T {
+    pub fn with_costs<T>(
+        objective: &Objective,
+        calls: usize,
+        work: impl FnOnce(&mut dyn FnMut(&[f64]) -> f64) -> T,
+    ) -> T {
         let sample = cheaper(objective, BUDGET / calls.max(FEWEST_POINTS));
         let mut evaluator = Evaluator::quick(sample.as_ref().unwrap_or(objective));
         work(&mut |theta| evaluator.cost(theta))
@@ -60,14 +65,18 @@ impl Ground {
     pub fn quantiles(&self, shares: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut sorted: Vec<f64> = self.heights.iter().copied().filter(|height| !height.is_nan()).collect();
         sorted.sort_unstable_by(f64::total_cmp);
-        shares.filter_map(|share| sorted.get((share * sorted.len().saturating_sub(1) as f64) as usize).copied()).collect()
+        shares
+            .filter_map(|share| sorted.get((share * sorted.len().saturating_sub(1) as f64) as usize).copied())
+            .collect()
     }
 
     /// The lines at these heights, by marching squares, as one path with a gap after each piece.
     pub fn level_lines(&self, levels: &[f64]) -> Vec<Point> {
         const CORNERS: [Point; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
         let mut lines = Vec::new();
-        for (row, column) in (0..self.counts[1] - 1).flat_map(|row| (0..self.counts[0] - 1).map(move |column| (row, column))) {
+        for (row, column) in
+            (0..self.counts[1] - 1).flat_map(|row| (0..self.counts[0] - 1).map(move |column| (row, column)))
+        {
             let heights = self.corners(column, row);
             if heights.iter().any(|height| height.is_nan()) {
                 continue;
@@ -80,7 +89,8 @@ impl Ground {
                     ((heights[from] > *level) != (heights[to] > *level)).then(|| {
                         [0, 1].map(|axis| {
                             let within = CORNERS[from][axis] + share * (CORNERS[to][axis] - CORNERS[from][axis]);
-                            self.extents[axis].at(([column, row][axis] as f64 + within) / (self.counts[axis] - 1) as f64)
+                            self.extents[axis]
+                                .at(([column, row][axis] as f64 + within) / (self.counts[axis] - 1) as f64)
                         })
                     })
                 };

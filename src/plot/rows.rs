@@ -20,7 +20,11 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(focus: Actor<'a>, fit: Fit<'a>, most: usize) -> Self {
         let batch = focus.run.last_step().and_then(|step| step.rows.as_deref()).unwrap_or_default();
-        Self { fit, shown: spread(fit.targets().len(), most).map(|row| row as u32).collect(), picked: &batch[..batch.len().min(MOST_PICKED)] }
+        Self {
+            fit,
+            shown: spread(fit.targets().len(), most).map(|row| row as u32).collect(),
+            picked: &batch[..batch.len().min(MOST_PICKED)],
+        }
     }
 
     pub fn feature(&self, feature: usize, row: u32) -> f64 {
@@ -60,7 +64,11 @@ impl<'a> Rows<'a> {
     pub fn admit_sample(&self, chart: &mut Chart, room: Room) {
         let (shown, all) = (self.shown.len() as u64, self.fit.targets().len() as u64);
         if shown < all {
-            chart.caution(&if room.columns < 60 { "sample".to_owned() } else { format!("{} of {} rows", count(shown), count(all)) });
+            chart.caution(&if room.columns < 60 {
+                "sample".to_owned()
+            } else {
+                format!("{} of {} rows", count(shown), count(all))
+            });
         }
     }
 
@@ -82,7 +90,11 @@ impl<'a> Rows<'a> {
     pub fn pick(&self, chart: &mut Chart, focus: Actor, room: Room, place: impl Fn(u32) -> Point) {
         self.picked.iter().for_each(|row| chart.symbol(place(*row), Symbol::Picked, Role::Highlight));
         if let Some(batching) = focus.settings().batching {
-            chart.legend.push(room.key(Symbol::Picked, Role::Highlight, if batching.size == 1 { "row used" } else { "batch" }));
+            chart.legend.push(room.key(
+                Symbol::Picked,
+                Role::Highlight,
+                if batching.size == 1 { "row used" } else { "batch" },
+            ));
         }
     }
 }

@@ -101,7 +101,8 @@ impl Scale {
                 ((low + OVERHANG).floor(), (high - OVERHANG).ceil())
             };
             let widest = ((room + 2.0 * OVERHANG) * stride / extent.span()).floor();
-            let gap = [widest, widest - 1.0].into_iter().find(|gap| *gap >= least && ends(*gap).1 - ends(*gap).0 <= room)?;
+            let gap =
+                [widest, widest - 1.0].into_iter().find(|gap| *gap >= least && ends(*gap).1 - ends(*gap).0 <= room)?;
             let (low, high) = ends(gap);
             let spare = if low == 0.0 || extent.low == 0.0 { 0.0 } else { ((room - (high - low)) / 2.0).floor() };
             let first = low - spare;

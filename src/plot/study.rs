@@ -80,7 +80,8 @@ impl Study {
 
     /// Whether the chart of this quantity's history is an estimate from a sample of the rows.
     pub fn estimates(&self, quantity: Quantity) -> bool {
-        let computed = quantity == Quantity::Holdout || (quantity == Quantity::Cost && self.settings.batching.is_some());
+        let computed =
+            quantity == Quantity::Holdout || (quantity == Quantity::Cost && self.settings.batching.is_some());
         computed && self.gauge.rows() != self.settings.objective.rows()
     }
 
@@ -116,12 +117,18 @@ impl Study {
     /// The values that the quantity will take up to this step, as far as the look ahead reaches.
     pub fn foreseen(&self, quantity: Quantity, until: u64) -> Spread {
         let Some(ahead) = &self.ahead else {
-            return Spread::of(if let Quantity::Parameter(index) = quantity { Some(self.settings.start()[index]) } else { None });
+            return Spread::of(if let Quantity::Parameter(index) = quantity {
+                Some(self.settings.start()[index])
+            } else {
+                None
+            });
         };
         let until = until.min(ahead.step());
-        *self.foreseen.borrow_mut().entry((quantity, until)).or_insert_with(|| {
-            Spread::along(ahead, &self.gauge, quantity, slot_width(until, SLOTS), until)
-        })
+        *self
+            .foreseen
+            .borrow_mut()
+            .entry((quantity, until))
+            .or_insert_with(|| Spread::along(ahead, &self.gauge, quantity, slot_width(until, SLOTS), until))
     }
 
     /// The same, but leaving out a flight to infinity.
@@ -158,8 +165,10 @@ fn runaway(ahead: &Run, settings: &Settings) -> Option<u64> {
             Some(*farthest)
         })
         .collect();
-    let halfway = |index: usize| history.partition_point(|bucket| bucket.start.step <= history[index].start.step / 2) - 1;
-    let flying = |index: usize| index > 1 && farthest[index] > 5.0 * home && farthest[index] > 3.0 * farthest[halfway(index)];
+    let halfway =
+        |index: usize| history.partition_point(|bucket| bucket.start.step <= history[index].start.step / 2) - 1;
+    let flying =
+        |index: usize| index > 1 && farthest[index] > 5.0 * home && farthest[index] > 3.0 * farthest[halfway(index)];
     let last = (0..history.len()).rfind(|index| !flying(*index))?;
     (last + 1 < history.len()).then(|| history[last].start.step)
 }

@@ -56,7 +56,8 @@ fn mesh(ground: &Ground, camera: &Camera, wires: usize) -> Vec<Point> {
     let eye = camera.towards_eye();
     let is_hidden = |at: [f64; 3]| {
         let ray = (2..).map(|step| [0, 1, 2].map(|axis| at[axis] + eye[axis] * f64::from(step) / GRID as f64));
-        let mut over_floor = ray.take_while(|[x, y, z]| (0.0..=1.0).contains(x) && (0.0..=1.0).contains(y) && *z <= 1.0);
+        let mut over_floor =
+            ray.take_while(|[x, y, z]| (0.0..=1.0).contains(x) && (0.0..=1.0).contains(y) && *z <= 1.0);
         let mut sides = over_floor.by_ref().map(|[x, y, z]| height(x, y) - z).filter(|gap| gap.abs() > 0.004);
         // The line of sight may run above the ground or below it. Only passing through hides anything.
         sides.next().is_some_and(|first| sides.any(|gap| gap * first < 0.0))

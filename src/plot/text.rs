@@ -15,7 +15,9 @@ pub fn draw(chart: &Chart, room: Room, explained: &mut Vec<Line>) -> Vec<Line> {
         for row in (0..chart.y.cells).rev() {
             let mut line = match chart.y.ticks.iter().find(|tick| tick.cell == row) {
                 _ if gutter == 0 => Line::default(),
-                Some(tick) => Line::new(format!("{:>gutter$}", tick.label.clone() + charset.pick("┤", "+")), Role::Faint),
+                Some(tick) => {
+                    Line::new(format!("{:>gutter$}", tick.label.clone() + charset.pick("┤", "+")), Role::Faint)
+                }
                 None => Line::new(format!("{:>gutter$}", charset.pick("│", "|")), Role::Faint),
             };
             canvas.write(row, &mut line);

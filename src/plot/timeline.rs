@@ -83,7 +83,11 @@ pub fn parameters(cast: &Cast, room: Room) -> Chart {
         }
     }
     let mut chart = plot("parameters", &series, &cast, room);
-    let keys = names.iter().enumerate().take(12).map(|(index, name)| room.key(Symbol::Series(index), series_role(index), name));
+    let keys = names
+        .iter()
+        .enumerate()
+        .take(12)
+        .map(|(index, name)| room.key(Symbol::Series(index), series_role(index), name));
     chart.legend.splice(0..0, keys);
     let needed: usize = chart.legend.iter().take(names.len()).map(|key| key.spelled(room.charset()).width() + 2).sum();
     if names.len() <= 3 && chart.title.width() + needed > room.columns {
@@ -121,7 +125,8 @@ fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
         let stroke = if series.symbols.is_some() { Stroke::Line } else { Stroke::Backdrop };
         chart.path(trace.iter().copied(), stroke, series.role);
     }
-    let marked: Vec<_> = series.iter().zip(&traces).filter_map(|(series, trace)| Some((series.symbols?, series.role, trace))).collect();
+    let marked: Vec<_> =
+        series.iter().zip(&traces).filter_map(|(series, trace)| Some((series.symbols?, series.role, trace))).collect();
     if (2..=24).contains(&marked.len()) {
         for (turn, ([_, way], role, trace)) in marked.iter().enumerate() {
             signpost(&mut chart, trace, (turn, marked.len()), *way, *role);
@@ -142,7 +147,11 @@ fn signpost(chart: &mut Chart, trace: &[Point], (turn, series): (usize, usize), 
         let after = trace.partition_point(|point| point[0] < x);
         if let Some(&[from, to]) = trace.get(after.saturating_sub(1)..=after) {
             let share = (x - from[0]) / (to[0] - from[0]);
-            let y = if chart.y.is_log() { from[1].powf(1.0 - share) * to[1].powf(share) } else { from[1] + share * (to[1] - from[1]) };
+            let y = if chart.y.is_log() {
+                from[1].powf(1.0 - share) * to[1].powf(share)
+            } else {
+                from[1] + share * (to[1] - from[1])
+            };
             chart.symbol([x, y], symbol, role);
         }
     }
@@ -176,7 +185,8 @@ fn heights(series: &[Series], traces: &[Vec<Point>], cast: &Cast, clock: Clock) 
     }
     let all = base.union(seen);
     if is_parameter || all.all.low < 0.0 || all.positive.high < LOG_RATIO * all.positive.low {
-        let from_zero = !is_parameter && base.all.low > 0.0 && (base.all.low < base.all.high / 3.0 || base.all.span() == 0.0);
+        let from_zero =
+            !is_parameter && base.all.low > 0.0 && (base.all.low < base.all.high / 3.0 || base.all.span() == 0.0);
         return (if from_zero { base.all.with(0.0) } else { base.all }.grown(seen.all), Spacing::Linear);
     }
     let decades = |extent: Extent| Extent::of([extent.low.log10(), extent.high.log10()]);

@@ -64,7 +64,10 @@ impl Spread {
 
     #[must_use]
     pub fn with(self, value: f64) -> Self {
-        Self { all: self.all.with(value), positive: if value > 0.0 { self.positive.with(value) } else { self.positive } }
+        Self {
+            all: self.all.with(value),
+            positive: if value > 0.0 { self.positive.with(value) } else { self.positive },
+        }
     }
 
     #[must_use]
@@ -93,7 +96,8 @@ impl Traces {
         for (slot, next) in slots.clone().zip(slots.skip(1)) {
             points.push([slot.step as f64, slot.value]);
             let (middle, straight) = ((slot.step + next.step) as f64 / 2.0, Extent::of([slot.value, next.value]));
-            let strays = [slot.extent.low, slot.extent.high].into_iter().filter(|end| end.is_finite() && !straight.holds(*end));
+            let strays =
+                [slot.extent.low, slot.extent.high].into_iter().filter(|end| end.is_finite() && !straight.holds(*end));
             points.extend(strays.map(|value| [middle, value]));
         }
         points.push([here.step as f64, here.value]);
@@ -106,10 +110,16 @@ impl Meter<'_> {
         match self.quantity {
             Quantity::Parameter(index) => state.parameters[index],
             Quantity::Rate => state.rate,
-            Quantity::Holdout => self.gauge.holdout(&state.parameters).or_else(|| state.holdout(self.run.objective())).unwrap_or(f64::NAN),
+            Quantity::Holdout => self
+                .gauge
+                .holdout(&state.parameters)
+                .or_else(|| state.holdout(self.run.objective()))
+                .unwrap_or(f64::NAN),
             Quantity::Cost | Quantity::Excess => {
                 let cost = match self.run.settings().batching {
-                    Some(_) => self.evaluator.get_or_insert_with(|| Evaluator::quick(self.gauge)).cost(&state.parameters),
+                    Some(_) => {
+                        self.evaluator.get_or_insert_with(|| Evaluator::quick(self.gauge)).cost(&state.parameters)
+                    }
                     None => state.cost(self.run.objective()),
                 };
                 self.above_floor(cost)
@@ -132,9 +142,10 @@ impl Meter<'_> {
             Quantity::Parameter(index) => Some(bucket.reach.parameters[index]),
             Quantity::Rate => Some(bucket.reach.rate),
             Quantity::Holdout => None,
-            Quantity::Cost | Quantity::Excess => {
-                bucket.reach.cost.map(|cost| Range { low: self.above_floor(cost.low), high: self.above_floor(cost.high) })
-            }
+            Quantity::Cost | Quantity::Excess => bucket
+                .reach
+                .cost
+                .map(|cost| Range { low: self.above_floor(cost.low), high: self.above_floor(cost.high) }),
         }
     }
 

@@ -3,8 +3,8 @@
 use super::chart::{Chart, Point, Symbol};
 use super::extent::Extent;
 use super::scene::{Actor, Cast};
-use super::trace::Quantity;
 use super::study::price;
+use super::trace::Quantity;
 use crate::descent::{Evaluator, State};
 
 /// The first steps are all drawn; of the later ones that history keeps, only one in so many.
