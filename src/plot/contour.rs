@@ -117,8 +117,8 @@ pub fn fence(chart: &mut Chart, cast: &Cast, room: Room) {
         }
     }
     if !lines.is_empty() {
-        chart.path(lines, Stroke::Line, Role::Bad);
-        chart.legend.push(room.line_key(Stroke::Line, Role::Bad, "bound"));
+        chart.path(lines, Stroke::Line, Role::Warning);
+        chart.legend.push(room.line_key(Stroke::Line, Role::Warning, "bound"));
     }
 }
 
