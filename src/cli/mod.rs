@@ -4,6 +4,7 @@ mod check;
 mod console;
 mod experiment;
 mod flags;
+mod new;
 mod results;
 mod run;
 
@@ -40,6 +41,8 @@ enum Command {
     Data(run::DataArguments),
     /// Find the faults in lessons, and test every claim that they make
     Check(check::Arguments),
+    /// Write a short, commented lesson to start from
+    New(new::Arguments),
     /// Print the JSON Schema of a lesson file, for editors
     Schema,
     /// Print a script that completes downhill's commands in a shell
@@ -66,6 +69,7 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
         Command::Run(arguments) => run::main(arguments, console),
         Command::Data(arguments) => run::data(arguments, console),
         Command::Check(arguments) => check::main(arguments, console),
+        Command::New(arguments) => new::main(arguments, console),
         Command::Schema => console.json(crate::lesson::schema(), true),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

@@ -1,6 +1,7 @@
 //! Tests of the built program, through the interfaces that its users have.
 #![allow(clippy::unwrap_used)]
 
+mod docs;
 #[cfg(unix)]
 pub mod pty;
 mod readers;
