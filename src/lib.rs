@@ -4,6 +4,7 @@ pub mod cli;
 pub mod data;
 pub mod descent;
 pub mod diagnostic;
+pub mod export;
 pub mod formula;
 pub mod lesson;
 pub mod notation;

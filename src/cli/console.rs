@@ -61,7 +61,7 @@ impl Console {
     }
 
     /// A terminal gets what its locale can show. A file or a pipe gets UTF-8.
-    fn charset(&self, stream: &impl IsTerminal) -> Charset {
+    pub fn charset(&self, stream: &impl IsTerminal) -> Charset {
         match (self.ascii, stream.is_terminal()) {
             (true, _) => Charset::Ascii,
             (_, true) => crate::tui::terminal::charset(),
@@ -111,7 +111,7 @@ impl Console {
         }
     }
 
-    fn clear_progress(&mut self) {
+    pub fn clear_progress(&mut self) {
         if std::mem::take(&mut self.showing_progress) {
             let _ = write!(io::stderr(), "\r\x1b[K");
         }

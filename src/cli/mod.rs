@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod experiment;
+mod export;
 mod flags;
 mod new;
 mod results;
@@ -43,6 +44,8 @@ enum Command {
     Check(check::Arguments),
     /// Write a short, commented lesson to start from
     New(new::Arguments),
+    /// Make a handout from a lesson or a course, as Markdown or as one web page
+    Export(export::Arguments),
     /// Print the JSON Schema of a lesson file, for editors
     Schema,
     /// Print a script that completes downhill's commands in a shell
@@ -70,6 +73,7 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
         Command::Data(arguments) => run::data(arguments, console),
         Command::Check(arguments) => check::main(arguments, console),
         Command::New(arguments) => new::main(arguments, console),
+        Command::Export(arguments) => export::main(arguments, console),
         Command::Schema => console.json(crate::lesson::schema(), true),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod docs;
+mod export;
 #[cfg(unix)]
 pub mod pty;
 mod readers;

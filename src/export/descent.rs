@@ -1,0 +1,168 @@
+//! What a handout says of a descent: its settings, first step, charts, results, notes and challenge.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::Form;
+use crate::descent::{Ending, Run, Settings};
+use crate::lesson::{Challenge, Descent, Note};
+use crate::notation::{Line, Role, count, list, plural, short};
+use crate::plot::{Board, Scene, Shown};
+use crate::tutor::{arithmetic, diagnose};
+
+const ARITHMETIC_ROWS: usize = 6;
+const ARITHMETIC_COLUMNS: usize = 80;
+
+pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
+    let mut ended = |settings: Arc<Settings>| {
+        let mut run = Run::new(settings);
+        run.seek_watched(u64::MAX, watch);
+        run
+    };
+    let runs: Vec<Run> = descent.runs.iter().map(|run| ended(run.settings.clone())).collect();
+    let shown: Vec<Shown> = descent.runs.iter().zip(&runs).map(|(own, run)| Shown { label: &own.label, run }).collect();
+    let notes: Vec<_> = descent.notes.iter().map(|note| (occasion(note), form.prose(&note.text))).collect();
+    let challenge = descent.challenge.as_ref().map(|goal| {
+        let solved = runs[0].settings().changed(&goal.solution).ok().map(|settings| ended(Arc::new(settings)));
+        challenge(goal, solved.as_ref(), form)
+    });
+    [
+        form.settings(&settings(descent)),
+        first_step(descent, form),
+        charts(descent, &shown, form),
+        results(&shown, form),
+        form.labelled(&notes),
+        challenge.unwrap_or_default(),
+    ]
+    .concat()
+}
+
+/// The main run's keys as the lesson gives them, and then what each compared run changes.
+fn settings(descent: &Descent) -> Vec<(String, String)> {
+    let main = &descent.runs[0].settings;
+    let mut settings = grouped(main.keys.entries());
+    if let Some((data, rows)) = settings.get_mut("data").zip(main.objective.rows()) {
+        *data += &format!(", {}", plural(rows as u64, "row"));
+        if main.objective.left_out() > 0 {
+            *data += &format!(" ({} left out for gaps)", count(main.objective.left_out() as u64));
+        }
+    }
+    let inherited = main.spelled_out().entries();
+    let compared = descent.runs[1..].iter().map(|run| {
+        let mut changes = run.settings.keys.entries();
+        changes.retain(|key, value| inherited.get(key) != Some(value));
+        (format!("“{}”", run.label), phrase(changes))
+    });
+    settings.into_iter().chain(compared.filter(|(_, changes)| !changes.is_empty())).collect()
+}
+
+/// Entries such as `start.w` and `start.b`, gathered under their key.
+fn grouped(entries: IndexMap<String, String>) -> IndexMap<String, String> {
+    let mut groups: IndexMap<String, Vec<String>> = IndexMap::new();
+    for (key, value) in entries {
+        let (key, value) =
+            key.split_once('.').map_or((&*key, value.clone()), |(key, part)| (key, format!("{part} = {value}")));
+        groups.entry(key.to_owned()).or_default().push(value);
+    }
+    groups.into_iter().map(|(key, values)| (key, values.join(", "))).collect()
+}
+
+fn phrase(entries: IndexMap<String, String>) -> String {
+    grouped(entries).iter().map(|(key, value)| format!("{key} {value}")).collect::<Vec<_>>().join("; ")
+}
+
+fn first_step(descent: &Descent, form: &dyn Form) -> String {
+    let mut run = Run::new(descent.runs[0].settings.clone());
+    run.seek(1);
+    if run.step() == 0 {
+        return String::new();
+    }
+    let worked = form.verbatim(&|charset| arithmetic(&run, ARITHMETIC_ROWS, ARITHMETIC_COLUMNS, charset));
+    match descent.display.predict {
+        0 => form.labelled(&[(Line::plain("First step"), worked)]),
+        _ => form.folded("Work out the first step, then compare", &worked),
+    }
+}
+
+fn charts(descent: &Descent, shown: &[Shown], form: &dyn Form) -> String {
+    let display = &descent.display;
+    let settings: Vec<&Settings> = shown.iter().map(|shown| &**shown.run.settings()).collect();
+    let scene = |focus| Scene {
+        runs: shown.to_vec(),
+        focus,
+        replaced: None,
+        view: &display.view,
+        axis: display.axis,
+        reveal: true,
+        turn: 0,
+    };
+    let charts = display
+        .charts_for(&settings)
+        .into_iter()
+        .filter_map(|kind| Some((kind, scene(settings.iter().position(|settings| kind.suits(settings).is_ok())?))));
+    form.charts(&mut Board::default(), &charts.collect::<Vec<_>>())
+}
+
+/// Where each run ends, beside the exact minimum, and what the tutor makes of it.
+fn results(shown: &[Shown], form: &dyn Form) -> String {
+    let row = |Shown { label, run }: &Shown| {
+        let steps = plural(run.step(), "step");
+        let ending = match run.ending() {
+            Some(Ending::Converged) => format!("{steps}, until one was short"),
+            Some(failed @ Ending::Failed(_)) => format!("{steps}, then {}", failed.status().name()),
+            Some(Ending::Finished) | None => steps,
+        };
+        let holdout = run.state().holdout(run.objective()).map(|loss| format!(" (held out: {})", short(loss)));
+        let cost = short(run.cost()) + &holdout.unwrap_or_default();
+        vec![(*label).to_owned(), ending, point(run.settings(), run.parameters()), cost]
+    };
+    let main = shown[0].run.settings();
+    let exact = main.exact().ok().map(|exact| {
+        let is_shared = shown.iter().all(|other| other.run.objective().is_same_as(&main.objective));
+        let label = if is_shared { "exact minimum".to_owned() } else { format!("exact minimum of {}", shown[0].label) };
+        vec![label, String::new(), point(main, &exact.parameters), short(exact.cost)]
+    });
+    let rows: Vec<_> = shown.iter().map(row).chain(exact).collect();
+    let verdict = |Shown { label, run }: &Shown| {
+        let (diagnosis, label) = (diagnose(run), if shown.len() > 1 { label } else { "At the end" });
+        let (headline, rest) = diagnosis.text.split_at(diagnosis.text.find(':').unwrap_or(0));
+        (Line::plain(label), form.paragraph(&Line::new(headline, diagnosis.kind.role()).and(rest, Role::Plain)))
+    };
+    form.table(&["run", "after", "parameters", "cost"], &rows)
+        + &form.labelled(&shown.iter().map(verdict).collect::<Vec<_>>())
+}
+
+fn point(settings: &Settings, parameters: &[f64]) -> String {
+    let named = |values: &[f64]| {
+        let each = settings.names().iter().zip(values).map(|(name, value)| format!("{name} = {}", short(*value)));
+        each.collect::<Vec<_>>().join(", ")
+    };
+    match settings.objective.original_units(parameters) {
+        Some(original) => format!("{} (unscaled: {})", named(parameters), named(&original)),
+        None => named(parameters),
+    }
+}
+
+fn occasion(note: &Note) -> Line {
+    let when = note.when.as_ref().map(|(changes, _)| format!(", with {}", phrase(changes.entries())));
+    Line::plain(format!("Step {}{}", count(note.step), when.unwrap_or_default()))
+}
+
+fn challenge(challenge: &Challenge, solved: Option<&Run>, form: &dyn Form) -> String {
+    let span = match challenge.hold {
+        1 => " at the end of the run.".to_owned(),
+        hold => format!(" on each of the last {}.", plural(hold, "step")),
+    };
+    let free = format!(" You may change {}.", list(&challenge.adjust, "and"));
+    let mut body =
+        form.paragraph(&Line::plain("Reach ").and(challenge.goal(), Role::Code).and(span + &free, Role::Plain));
+    for (hint, number) in challenge.hints.iter().zip(1..) {
+        body += &form.folded(&format!("Hint {number}"), &form.prose(hint));
+    }
+    let outcome = solved.map(|run| format!(", which ends with {}", challenge.standing(run)));
+    let solution = Line::plain("Use ")
+        .and(phrase(challenge.solution.entries()), Role::Code)
+        .and(outcome.unwrap_or_default() + ".", Role::Plain);
+    form.exercise("Challenge", &(body + &form.folded("Solution", &form.paragraph(&solution))))
+}

@@ -1,0 +1,101 @@
+//! A handout as Markdown, with the screen's own charts in blocks of text.
+
+use super::{Chapter, Form};
+use crate::notation::{Charset, Line, Role};
+use crate::plot::{Board, ChartKind, Scene};
+use crate::prose::{Prose, escape_markdown, fenced};
+
+const CHART_COLUMNS: usize = 80;
+const CHART_ROWS: usize = 16;
+
+pub struct Markdown(pub Charset);
+
+impl Markdown {
+    /// Spelling comes first, since it can turn a harmless character such as `‹` into markup.
+    fn text(&self, text: &str) -> String {
+        escape_markdown(&self.0.spell(text))
+    }
+
+    fn inline(&self, line: &Line) -> String {
+        let spans = line.0.iter().map(|span| match span.role {
+            Role::Plain => self.text(&span.text),
+            _ => format!("**{}**", self.text(span.text.trim())),
+        });
+        spans.collect()
+    }
+
+    fn drawing(lines: &[Line]) -> String {
+        let lines: Vec<String> = lines.iter().map(|line| line.text().trim_end().to_owned()).collect();
+        block(&fenced(lines.join("\n").trim_matches('\n'), "text"))
+    }
+}
+
+impl Form for Markdown {
+    fn document(&self, lessons: &[Chapter]) -> String {
+        let lesson = |Chapter { title, summary, body }: &Chapter| {
+            format!("# {}\n\n{}{body}", self.text(title), block(&self.text(summary.trim())))
+        };
+        lessons.iter().map(lesson).collect::<String>().trim_end().to_owned() + "\n"
+    }
+
+    fn prose(&self, prose: &Prose) -> String {
+        let respelled = || prose.source().lines().map(|line| self.0.spell(line) + "\n").collect::<String>();
+        match self.0 {
+            Charset::Ascii if !prose.source().is_ascii() => block(&Prose::new(&respelled()).markdown()),
+            _ => block(&prose.markdown()),
+        }
+    }
+
+    fn paragraph(&self, line: &Line) -> String {
+        block(&self.inline(line))
+    }
+
+    fn verbatim(&self, draw: &dyn Fn(Charset) -> Vec<Line>) -> String {
+        Self::drawing(&draw(self.0))
+    }
+
+    fn settings(&self, settings: &[(String, String)]) -> String {
+        let keys: Vec<Line> = settings.iter().map(|(key, _)| Line::plain(key).spelled(self.0)).collect();
+        let column = keys.iter().map(Line::width).max().unwrap_or(0) + 2;
+        let line = |(key, (_, value)): (Line, &(_, String))| key.padded(column).and(self.0.spell(value), Role::Plain);
+        Self::drawing(&keys.into_iter().zip(settings).map(line).collect::<Vec<_>>())
+    }
+
+    fn table(&self, header: &[&str], rows: &[Vec<String>]) -> String {
+        let row = |row: &Vec<String>| row.iter().map(|cell| format!(" {} |", self.text(cell))).collect::<String>();
+        let rows: String = rows.iter().map(|cells| format!("\n|{}", row(cells))).collect();
+        block(&format!("| {} |\n|{}{rows}", header.join(" | "), "---|".repeat(header.len())))
+    }
+
+    fn charts(&self, board: &mut Board, charts: &[(ChartKind, Scene)]) -> String {
+        // Two kinds to a board, so that none is shed for want of room.
+        let pairs = charts.chunk_by(|a, b| a.1.focus == b.1.focus).flat_map(|charts| charts.chunks(2));
+        let draw = |pair: &[(ChartKind, Scene)]| {
+            let kinds: Vec<ChartKind> = pair.iter().map(|(kind, _)| *kind).collect();
+            Self::drawing(&board.draw(&kinds, &pair[0].1, CHART_COLUMNS, CHART_ROWS, self.0))
+        };
+        pairs.map(draw).collect()
+    }
+
+    fn labelled(&self, entries: &[(Line, String)]) -> String {
+        let entry = |(label, body): &(Line, String)| {
+            let label = self.inline(&label.as_role(Role::Strong));
+            // A block of several lines, such as code or a table, must start a line.
+            let is_one_line = body.trim_end().lines().count() == 1;
+            format!("{label}{}{body}", if is_one_line { " " } else { "\n\n" })
+        };
+        entries.iter().map(entry).collect()
+    }
+
+    fn exercise(&self, title: &str, body: &str) -> String {
+        format!("### {title}\n\n{body}")
+    }
+
+    fn folded(&self, title: &str, body: &str) -> String {
+        format!("<details><summary>{title}</summary>\n\n{body}</details>\n\n")
+    }
+}
+
+fn block(markdown: &str) -> String {
+    if markdown.is_empty() { String::new() } else { format!("{markdown}\n\n") }
+}

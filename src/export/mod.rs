@@ -1,0 +1,75 @@
+//! Handouts. One walk over a lesson decides what they say, and a [`Form`] writes it as Markdown or as a web page.
+
+mod descent;
+mod html;
+mod markdown;
+
+use crate::descent::Run;
+use crate::lesson::{Activity, Answer, Lesson, Quiz};
+use crate::notation::{Charset, Line, Role, exact, list};
+use crate::plot::{Board, ChartKind, Scene};
+use crate::prose::Prose;
+
+pub use html::Html;
+pub use markdown::Markdown;
+
+/// The parts of a handout in one format. Each method gives finished blocks, which may be joined end to end.
+pub trait Form {
+    /// The whole document, around its lessons' titles and bodies.
+    fn document(&self, lessons: &[Chapter]) -> String;
+    fn prose(&self, prose: &Prose) -> String;
+    fn paragraph(&self, line: &Line) -> String;
+    /// Lines whose spacing matters, drawn in the form's character set.
+    fn verbatim(&self, draw: &dyn Fn(Charset) -> Vec<Line>) -> String;
+    fn settings(&self, settings: &[(String, String)]) -> String;
+    fn table(&self, header: &[&str], rows: &[Vec<String>]) -> String;
+    fn charts(&self, board: &mut Board, charts: &[(ChartKind, Scene)]) -> String;
+    /// Blocks, each under a short label.
+    fn labelled(&self, entries: &[(Line, String)]) -> String;
+    fn exercise(&self, title: &str, body: &str) -> String;
+    /// Blocks that stay out of sight until they are asked for.
+    fn folded(&self, title: &str, body: &str) -> String;
+}
+
+/// One lesson, written out.
+pub struct Chapter {
+    title: String,
+    summary: String,
+    body: String,
+}
+
+/// Runs each of the lesson's descents to its end. `watch` hears of each slice of a long run.
+pub fn chapter(lesson: &Lesson, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> Chapter {
+    let mut body = String::new();
+    for cell in &lesson.cells {
+        body += &form.prose(&cell.text);
+        match &cell.activity {
+            Activity::Reading => {}
+            Activity::Descent(activity) => body += &descent::write(activity, form, watch),
+            Activity::Quiz(activity) => body += &quiz(activity, form),
+        }
+    }
+    Chapter { title: lesson.title.clone(), summary: lesson.summary.clone(), body }
+}
+
+fn quiz(quiz: &Quiz, form: &dyn Form) -> String {
+    let (mut offered, mut reasons, mut right) = (Vec::new(), Vec::new(), Vec::new());
+    let answer = match &quiz.answer {
+        Answer::Number { value, within: None } => exact(*value),
+        Answer::Number { value, within: Some(within) } => format!("{}, give or take {}", exact(*value), exact(*within)),
+        Answer::Choices(choices) => {
+            for (choice, number) in choices.iter().zip(1..) {
+                let (verdict, role) = if choice.correct { ("right", Role::Good) } else { ("wrong", Role::Bad) };
+                offered.push((Line::plain(format!("({number})")), form.prose(&choice.text)));
+                right.extend(choice.correct.then(|| format!("({number})")));
+                if !choice.why.is_empty() {
+                    reasons.push((Line::new(format!("({number}) is {verdict}."), role), form.prose(&choice.why)));
+                }
+            }
+            list(right, "or")
+        }
+    };
+    let answer = form.paragraph(&Line::plain("The answer is ").and(answer, Role::Strong).and(".", Role::Plain));
+    let folded = form.folded("Answer", &(answer + &form.prose(&quiz.why) + &form.labelled(&reasons)));
+    form.exercise("Question", &(form.prose(&quiz.question) + &form.labelled(&offered) + &folded))
+}
