@@ -10,6 +10,7 @@ pub mod lesson;
 pub mod notation;
 pub mod notebook;
 pub mod plot;
+pub mod progress;
 pub mod prose;
 #[cfg(all(unix, feature = "serve"))]
 pub mod serve;

@@ -9,7 +9,7 @@ use serde_json::ser::{CompactFormatter, Formatter};
 
 use crate::descent::Run;
 use crate::diagnostic::Diagnostic;
-use crate::notation::{Charset, count, printable};
+use crate::notation::{Charset, count, printable, width};
 
 pub type Outcome = Result<(), Failure>;
 
@@ -19,6 +19,8 @@ pub enum Failure {
     /// A wrong call. The exit status is 2.
     Usage(Diagnostic),
     Output(io::Error),
+    /// Ended by this signal. The exit status is 128 more, as a shell reports it.
+    Signal(i32),
 }
 
 impl Failure {
@@ -76,6 +78,20 @@ impl Console {
         Ok(writeln!(self.output, "{text}")?)
     }
 
+    /// Prints rows with their columns lined up.
+    pub fn table(&mut self, rows: &[Vec<String>]) -> Outcome {
+        let charset = self.charset(&io::stdout());
+        let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|text| charset.spell(text)).collect()).collect();
+        let widest =
+            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|text| width(text)).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(widest).collect();
+        rows.iter().try_for_each(|row| {
+            let padded =
+                row.iter().zip(&widths).map(|(text, room)| format!("{text}{}", " ".repeat(room + 2 - width(text))));
+            self.line(padded.collect::<String>().trim_end())
+        })
+    }
+
     /// Prints JSON, indented or on one line.
     pub fn json(&mut self, value: &impl Serialize, indented: bool) -> Outcome {
         self.clear_progress();
@@ -124,6 +140,7 @@ impl Console {
             Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => (Vec::new(), 0),
             Err(Failure::Output(error)) => (vec![Diagnostic::error(format!("cannot write the output: {error}"))], 1),
             Err(Failure::Faults(faults)) => (faults, 1),
+            Err(Failure::Signal(signal)) => (Vec::new(), 128 + signal as u8),
             Err(Failure::Usage(fault)) => (vec![fault], 2),
         };
         self.report(&faults);

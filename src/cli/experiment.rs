@@ -8,12 +8,13 @@ use indexmap::IndexMap;
 
 use super::flags::Flags;
 use super::run::count_of_steps;
-use super::{Console, Failure, Outcome, results};
+use super::{Console, Failure, Outcome, open, results};
 use crate::data::read_file;
 use crate::descent::{Changes, Fault, Tables};
 use crate::lesson::{Descent, Lesson, Recipe, complete, to_toml};
 use crate::notation::{count, plural, printable, short};
 use crate::prose::escape_markdown;
+use crate::tui::Subject;
 
 #[derive(clap::Args)]
 #[command(
@@ -56,8 +57,8 @@ enum Format {
 pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     let (format, every) = (arguments.format, arguments.every);
     let (lesson, remarks) = lesson(arguments)?;
+    let Some(format) = format else { return open::main(Subject::Experiment(lesson), false, console) };
     let cell = &lesson.cells[0];
-    let Some(format) = format else { return Ok(()) };
     remarks.iter().for_each(|remark| console.remark(remark));
     let format = match format {
         Format::Table => results::Format::Table,

@@ -6,6 +6,8 @@ mod experiment;
 mod export;
 mod flags;
 mod new;
+mod open;
+mod progress;
 mod results;
 mod run;
 
@@ -15,6 +17,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use console::{Console, Failure, Outcome};
+
+use crate::lesson::Course;
+use crate::tui::Subject;
 
 /// Learn gradient descent in the terminal, one step per key.
 ///
@@ -28,12 +33,17 @@ struct Arguments {
     /// Use only ASCII, for a terminal or font with no Braille
     #[arg(long, global = true)]
     ascii: bool,
+    /// Offer the course and nothing else: no files, no suspending, and a cap on work
+    #[arg(long)]
+    kiosk: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// List a course's lessons, and your progress in each
+    List(progress::ListArguments),
     /// Descend any function, or fit any model to a CSV file
     Try(Box<experiment::Arguments>),
     /// Run a lesson's descents and print the results
@@ -46,6 +56,8 @@ enum Command {
     New(new::Arguments),
     /// Make a handout from a lesson or a course, as Markdown or as one web page
     Export(export::Arguments),
+    /// Forget your progress, after asking
+    Reset(progress::ResetArguments),
     /// Print the JSON Schema of a lesson file, for editors
     Schema,
     /// Print a script that completes downhill's commands in a shell
@@ -60,7 +72,12 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
-    let Some(command) = arguments.command else { return Ok(()) };
+    let Some(command) = arguments.command else {
+        return open::main(Subject::Course(Course::find(arguments.lesson.as_deref())?), arguments.kiosk, console);
+    };
+    if arguments.kiosk {
+        return Err(Failure::usage("--kiosk offers the course and no command", "remove one of the two"));
+    }
     if let Some(lesson) = arguments.lesson {
         return Err(Failure::usage(
             format!("`{}` cannot come before a command", lesson.display()),
@@ -68,6 +85,8 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
         ));
     }
     match command {
+        Command::List(arguments) => progress::list(arguments, console),
+        Command::Reset(arguments) => progress::reset(arguments, console),
         Command::Try(arguments) => experiment::main(*arguments, console),
         Command::Run(arguments) => run::main(arguments, console),
         Command::Data(arguments) => run::data(arguments, console),

@@ -57,8 +57,14 @@ impl Run {
             self.here = self.history.rewind(target.saturating_sub(1));
             (self.last, self.next, self.gradient) = (None, None, OnceLock::new());
         }
-        if self.here.step < target {
-            let until = target.min(History::next_start(self.here.step)).min(self.here.step + self.stride);
+        let slice = self.settings.steps_per_slice();
+        let mut budget = slice;
+        while self.here.step < target.min(self.end.0) && budget > 0 {
+            let until =
+                target.min(self.end.0).min(History::next_start(self.here.step)).min(self.here.step + self.stride);
+            // Each stretch also pays for its bookkeeping, and one that is cut short for care pays for the whole cost.
+            budget = budget
+                .saturating_sub((until - self.here.step) + if self.stride < slice { slice / 4 } else { slice / 500 });
             let known = self.next.take().map(|next| (Reach::of(&self.here, self.is_batched()), next));
             if let Some((way, step)) = known.or_else(|| self.attempt(until)) {
                 self.history.record(&way, &step.after);

@@ -20,6 +20,33 @@ pub fn complete(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Faul
     Ok(if needs_rate { steadied(settings) } else { settings })
 }
 
+/// A change of formula, with a start for each name in it that is plainly a new parameter: a short one such as `y`, or
+/// one that is numbered like an old one. Any other unknown name is left to be reported.
+pub fn with_new_parameters(settings: &Settings, mut changes: Changes) -> Changes {
+    let Some(formula) = changes.model.as_ref().or(changes.function.as_ref()).and_then(|text| Formula::parse(text).ok())
+    else {
+        return changes;
+    };
+    let keys = &settings.keys;
+    let columns: Vec<&str> = keys.data.iter().flat_map(|name| settings.tables[name].names().chain(["row"])).collect();
+    let numbers: Vec<&str> =
+        keys.start.iter().chain(&keys.constants).flat_map(|parts| parts.keys()).map(String::as_str).collect();
+    let is_plain = |name: &str| name.chars().count() <= 2 || numbers.iter().any(|old| stem(old) == stem(name));
+    for (name, _) in formula.free_names(&[&numbers[..], &columns].concat()) {
+        if is_plain(name) && slip(name, &formula, &numbers, &columns).is_none() {
+            changes
+                .start
+                .get_or_insert_default()
+                .insert(name.to_owned(), if changes.model.is_some() { 0.0 } else { 1.0 });
+        }
+    }
+    changes
+}
+
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
 fn rated(rate: f64) -> Changes {
     Changes { rate: Some(RateKey::Number(rate)), ..Changes::default() }
 }
@@ -76,7 +103,6 @@ fn started(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Fault>> {
 /// What a name was probably meant to be, if it looks like a misspelt column or like two things run together.
 fn slip(name: &str, formula: &Formula, free: &[&str], columns: &[&str]) -> Option<String> {
     let lower = name.to_lowercase();
-    let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
     let length = name.chars().count();
     let misspelt = |column: &&&str| {
         let (used, other) = (formula.mentions(column), column.to_lowercase());

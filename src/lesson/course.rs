@@ -35,6 +35,7 @@ struct File {
 #[serde(default)]
 struct Heading {
     title: String,
+    summary: String,
 }
 
 impl Course {
@@ -139,6 +140,15 @@ impl Course {
         Some(self.heading(self.file(index)).title.as_str())
             .filter(|title| !title.is_empty())
             .unwrap_or(self.file(index).stem())
+    }
+
+    pub fn summary(&self, index: usize) -> &str {
+        &self.heading(self.file(index)).summary
+    }
+
+    /// Has titles and summaries read afresh, after a file has changed.
+    pub fn forget_titles(&mut self) {
+        self.files.iter_mut().for_each(|file| file.heading = OnceCell::new());
     }
 
     /// The lesson's file, unless it is built in.

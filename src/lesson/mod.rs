@@ -20,7 +20,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 pub use challenge::Challenge;
-pub use complete::complete;
+pub use complete::{complete, with_new_parameters};
 pub use course::Course;
 pub use descent::{Descent, Display, Labelled, Note};
 pub use quiz::{Answer, Choice, Quiz};

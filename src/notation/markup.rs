@@ -92,6 +92,13 @@ impl Line {
         Self::new(self.text(), role)
     }
 
+    /// The line without the spaces at its end.
+    #[must_use]
+    pub fn trimmed(&self) -> Self {
+        let characters = self.characters();
+        Self::from_characters(&characters[..characters.iter().rposition(|(c, _)| *c != ' ').map_or(0, |last| last + 1)])
+    }
+
     /// The line with spaces added to fill `columns`.
     #[must_use]
     pub fn padded(self, columns: usize) -> Self {

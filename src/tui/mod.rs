@@ -1,3 +1,7 @@
-//! The notebook in a terminal.
+//! The notebook in a terminal: the only code that reads keys and writes frames.
 
+mod session;
 pub mod terminal;
+mod watch;
+
+pub use session::{Options, Subject, run};

@@ -1,0 +1,350 @@
+//! A descent cell in focus: its runs, the learner's changes to them, and what is on show.
+
+mod change;
+mod editor;
+mod guess;
+mod ladder;
+mod looking;
+mod runs;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(super) use change::sentence;
+pub(super) use editor::Editor;
+pub(super) use guess::Guess;
+pub(super) use ladder::Ladder;
+pub(super) use looking::Looking;
+pub(super) use runs::Runs;
+
+use super::command::Action;
+use super::field::Field;
+use super::{CellRecord, Effect, Key, Reply, say};
+use crate::descent::{Run, Settings};
+use crate::diagnostic::Diagnostic;
+use crate::lesson::{Descent, Labelled, Lesson, to_toml};
+use crate::notation::plural;
+use crate::plot::Board;
+use crate::prose::{Prose, escape_markdown};
+use crate::tutor::Verdict;
+
+pub(super) struct Experiment {
+    pub descent: Arc<Descent>,
+    pub runs: Runs,
+    /// Its `step` is not kept up to date here, since `runs` has that.
+    record: CellRecord,
+    pub mode: Mode,
+    pub looking: Looking,
+    pub board: Board,
+    /// What became of the last guess, until the next action.
+    pub verdict: Option<Verdict>,
+    /// The hint that stands in for the prose. One past the last is the solution.
+    pub hint: Option<usize>,
+    /// Whether the challenge is met, while the main run stands at its end.
+    pub met: Option<bool>,
+    /// While playing, how much of the next key press has fallen due.
+    playing: Option<f64>,
+    /// An index into [`SPEEDS`].
+    speed: usize,
+    kiosk: bool,
+}
+
+pub(super) enum Mode {
+    Stepping,
+    Guessing(Guess),
+    Editing(Editor),
+    Ladder(Box<Ladder>),
+    /// Each arrow key moves a parameter's start by its amount.
+    Moving {
+        amounts: Vec<f64>,
+        moved: bool,
+    },
+    Saving(Field),
+}
+
+/// Play's speeds, in key presses a second.
+const SPEEDS: [u32; 10] = [1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000];
+/// The slices of work done within a key press. What is left over is done between keys.
+const AT_ONCE: usize = 12;
+
+impl Experiment {
+    pub fn new(descent: Arc<Descent>, mut record: CellRecord, kiosk: bool) -> Self {
+        // A change that no longer fits the lesson is let go.
+        let changed = |run: &Labelled| Some(Arc::new(run.settings.changed(record.changes.get(&run.label)?).ok()?));
+        let settings: Vec<_> = descent.runs.iter().map(changed).collect();
+        record.changes.retain(|label, _| {
+            descent.runs.iter().zip(&settings).any(|(run, settings)| run.label == *label && settings.is_some())
+        });
+        let runs = descent.runs.iter().zip(settings).map(|(run, settings)| Labelled {
+            label: run.label.clone(),
+            settings: settings.unwrap_or(run.settings.clone()),
+        });
+        let mut runs = Runs::new(runs, descent.display.axis, record.run);
+        runs.go(record.step);
+        let (mode, looking, board) = (Mode::Stepping, Looking::default(), Board::default());
+        let mut experiment = Self {
+            descent,
+            runs,
+            record,
+            mode,
+            looking,
+            board,
+            verdict: None,
+            hint: None,
+            met: None,
+            playing: None,
+            speed: 3,
+            kiosk,
+        };
+        // The first frame does not wait for a long replay.
+        experiment.work();
+        experiment
+    }
+
+    pub fn record(&self) -> CellRecord {
+        CellRecord { step: self.runs.place(), run: self.runs.focus, ..self.record.clone() }
+    }
+
+    pub fn run(&self) -> &Run {
+        self.runs.focused()
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        self.run().settings()
+    }
+
+    pub fn is_changed(&self) -> bool {
+        !self.record.changes.is_empty()
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.playing.is_some()
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.record.solved
+    }
+
+    pub fn field(&mut self) -> Option<&mut Field> {
+        match &mut self.mode {
+            Mode::Guessing(guess) => Some(&mut guess.field),
+            Mode::Editing(editor) => Some(editor.field.get_or_insert_default()),
+            Mode::Saving(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    /// Takes the key if it stops long work or belongs to the current mode.
+    pub fn key(&mut self, key: Key, action: Option<Action>, counting: bool, lesson: &Lesson) -> Reply {
+        let moves = matches!(action, Some(Action::Step | Action::Back | Action::Play | Action::Finish) | None);
+        if self.runs.is_long_at_work() && action != Some(Action::Quit) {
+            self.runs.stop();
+            self.playing = None;
+            if moves {
+                return say("Stopped. End goes on.");
+            }
+        }
+        let due = self.is_due_to_guess();
+        match &mut self.mode {
+            Mode::Stepping if due && !counting && super::field::starts_number(key) => {
+                self.open_guess(true);
+                self.guess_key(key)
+            }
+            Mode::Stepping if key == Key::Esc && (self.looking.zoom || self.looking.table) => {
+                (self.looking.zoom, self.looking.table) = (false, false);
+                Reply::Done
+            }
+            Mode::Stepping => Reply::Pass,
+            Mode::Guessing(_) => self.guess_key(key),
+            Mode::Editing(_) => self.editor_key(key),
+            Mode::Ladder(_) => self.ladder_key(key, action),
+            Mode::Moving { .. } => self.moving_key(key),
+            Mode::Saving(field) if key == Key::Enter && !field.is_empty() => {
+                let path = field.text().trim().to_owned();
+                Reply::Effect(Effect::Save {
+                    path,
+                    text: to_toml(
+                        lesson,
+                        "An experiment. Press Space to step through it.",
+                        &self.runs.labelled(),
+                        &self.descent.display,
+                    ),
+                })
+            }
+            Mode::Saving(field) => {
+                if !field.key(key) && key == Key::Esc {
+                    self.mode = Mode::Stepping;
+                }
+                Reply::Done
+            }
+        }
+    }
+
+    pub fn act(&mut self, action: Action, count: Option<u64>) -> Reply {
+        let steps = count.unwrap_or(self.descent.display.stride);
+        let due = self.is_due_to_guess() && count.is_none();
+        match action {
+            Action::Step if due => self.open_guess(true),
+            Action::Step | Action::Finish if self.runs.is_at_end() => {
+                return say("The run ends here. ↓ goes on, and Home returns to the start.");
+            }
+            Action::Back | Action::Start if self.runs.place() == 0 => {
+                return say("This is the start. Space takes a step, and ↑ goes to the cell before.");
+            }
+            Action::Step => self.go(self.runs.origin().saturating_add(steps)),
+            Action::Back => self.go(self.runs.origin().saturating_sub(steps)),
+            Action::Finish => self.go(u64::MAX),
+            Action::Start => self.go(0),
+            Action::Play if self.playing.take().is_some() => {}
+            Action::Play => {
+                self.go(if self.runs.is_at_end() { 0 } else { self.runs.origin() });
+                self.playing = Some(0.9);
+            }
+            Action::Slower | Action::Faster => {
+                self.speed = self
+                    .speed
+                    .saturating_add_signed(if action == Action::Faster { 1 } else { -1 })
+                    .min(SPEEDS.len() - 1);
+                return say(format!(
+                    "Play takes {} a second.",
+                    plural(u64::from(SPEEDS[self.speed]).saturating_mul(self.descent.display.stride), "step")
+                ));
+            }
+            Action::Guess if self.run().next_step().is_none() => {
+                return say("There is no next step to guess. ← goes back.");
+            }
+            Action::Guess => self.open_guess(false),
+            Action::Hint => return self.next_hint(),
+            Action::NextRun if self.descent.runs.len() == 1 => return say("This cell has only one run."),
+            Action::NextRun => {
+                (self.runs.focus, self.verdict) = ((self.runs.focus + 1) % self.descent.runs.len(), None)
+            }
+            Action::Save if self.kiosk => {
+                return say("Files cannot be written from here. Your progress is kept anyway.");
+            }
+            Action::Save => (self.mode, self.playing) = (Mode::Saving(Field::default()), None),
+            Action::Charts | Action::Zoom | Action::Table | Action::TurnLeft | Action::TurnRight => {
+                return self.look(action);
+            }
+            _ => return self.experiment(action),
+        }
+        Reply::Done
+    }
+
+    fn go(&mut self, step: u64) {
+        self.runs.go(step);
+        (self.verdict, self.playing, self.met) = (None, None, None);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.runs.is_busy() || matches!(&self.mode, Mode::Ladder(ladder) if ladder.runs.is_busy())
+    }
+
+    pub fn start_work(&mut self) {
+        for _ in 0..AT_ONCE {
+            if self.is_busy() {
+                self.work();
+            }
+        }
+        self.ask_for_guess();
+    }
+
+    pub fn work(&mut self) {
+        let runs = match &mut self.mode {
+            Mode::Ladder(ladder) if !self.runs.is_busy() => &mut ladder.runs,
+            _ => &mut self.runs,
+        };
+        runs.work();
+        if self.kiosk && runs.slices > change::KIOSK_SLICES {
+            runs.stop();
+        }
+        if !self.runs.is_busy() {
+            self.arrive();
+        }
+    }
+
+    /// What follows from standing at a new step.
+    fn arrive(&mut self) {
+        if self.runs.is_at_end() {
+            self.playing = None;
+        }
+        let main = self.runs.main();
+        if let Some(challenge) =
+            self.descent.challenge.as_ref().filter(|_| self.met.is_none() && main.ending().is_some())
+        {
+            let met = challenge.is_met(main);
+            (self.met, self.record.solved) = (Some(met), self.record.solved || met);
+            if let Some(changes) = self.record.changes.get(&self.descent.runs[0].label) {
+                self.record.attempt(changes.summary(), met);
+            }
+        }
+        self.ask_for_guess();
+    }
+
+    pub fn next_tick(&self) -> Option<Duration> {
+        self.playing.map(|due| Duration::from_secs_f64(((1.0 - due) / f64::from(SPEEDS[self.speed])).max(1.0 / 30.0)))
+    }
+
+    pub fn tick(&mut self, elapsed: Duration) {
+        // Steps that cannot keep up set the pace, and a pause in the process is not made up for.
+        let Some(due) = self.playing.filter(|_| !self.runs.is_busy()) else { return };
+        let due = due + elapsed.as_secs_f64().min(1.0) * f64::from(SPEEDS[self.speed]);
+        if due >= 1.0 {
+            self.go(self.runs.origin().saturating_add((due as u64).saturating_mul(self.descent.display.stride)));
+        }
+        self.playing = Some(due.fract());
+        self.start_work();
+    }
+
+    /// What stands above the charts: a hint, the latest note for these settings, or the cell's own text.
+    pub fn prose<'a>(&'a self, text: &'a Prose) -> Cow<'a, Prose> {
+        if let Some(hint) = self.hint {
+            return Cow::Owned(self.hint_text(hint));
+        }
+        let main = self.runs.main().settings();
+        let applies = |note: &&crate::lesson::Note| {
+            note.when.as_ref().map_or(!self.is_changed(), |(_, settings)| change::is_same(settings, main))
+        };
+        Cow::Borrowed(
+            self.descent
+                .notes
+                .iter()
+                .filter(|note| note.step <= self.runs.reached())
+                .rfind(applies)
+                .map_or(text, |note| &note.text),
+        )
+    }
+
+    pub fn hint_text(&self, index: usize) -> Prose {
+        let Some(challenge) = &self.descent.challenge else { return Prose::default() };
+        Prose::new(&match challenge.hints.get(index) {
+            Some(hint) => format!("**Hint {}:** {}", index + 1, hint.source().trim_start()),
+            None => format!("**Solution:** {}. Press **u** to use it.", escape_markdown(&challenge.solution.summary())),
+        })
+    }
+
+    /// Goes round the hints, the solution and the cell's own text.
+    fn next_hint(&mut self) -> Reply {
+        let Some(challenge) = &self.descent.challenge else {
+            return say("Hints belong to challenges, and this cell has none.");
+        };
+        self.hint = self.hint.map_or(Some(0), |hint| (hint < challenge.hints.len()).then_some(hint + 1));
+        if !self.record.solved {
+            self.record.hints = self.record.hints.max(self.hint.map_or(0, |hint| hint + 1));
+        }
+        Reply::Done
+    }
+
+    /// Closes the field and returns a notice, or shows the fault in it.
+    pub fn saved(&mut self, outcome: Result<String, Diagnostic>) -> Option<String> {
+        match outcome {
+            Ok(path) => {
+                self.mode = Mode::Stepping;
+                return Some(format!("Saved. Open it with: downhill {path}"));
+            }
+            Err(fault) => self.field()?.fault = Some(fault),
+        }
+        None
+    }
+}

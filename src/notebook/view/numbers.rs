@@ -1,0 +1,220 @@
+//! A descent's numbers: the status line, facts about the problem, and the tables of runs and of steps.
+
+use super::Room;
+use crate::descent::{Ending, Method, Run, Settings, Status};
+use crate::notation::{Line, Role, count, digits, exact, plural, short, width};
+use crate::notebook::experiment::{Experiment, Ladder, Runs};
+use crate::plot::marker;
+
+/// The usual width of a number on the screen. Keeping to it holds the rest of a line still, and so unsent.
+const NUMBER: usize = 8;
+
+fn named(name: &str, value: impl AsRef<str>) -> Line {
+    Line::new(format!("{name} "), Role::Faint).and(value, Role::Plain)
+}
+
+/// `a = 1, b = 2`, to so many digits.
+pub(super) fn values<'a>(values: impl Iterator<Item = (&'a str, f64)>, significant: usize) -> Line {
+    Line::plain(
+        values.map(|(name, value)| format!("{name} = {}", digits(value, significant))).collect::<Vec<_>>().join(", "),
+    )
+}
+
+/// Fills the rows with as many of the items as fit, in order.
+fn flow(items: impl IntoIterator<Item = Line>, gap: usize, room: Room) -> Vec<Line> {
+    let mut lines = vec![Line::default(); room.rows];
+    for item in items {
+        let item = item.spelled(room.charset);
+        let lead = |line: &Line| if line.0.is_empty() { 0 } else { gap };
+        if let Some(line) =
+            lines.iter_mut().find(|line| line.width() + lead(line) + width(item.text().trim_end()) <= room.columns)
+        {
+            *line = line.clone().and(" ".repeat(lead(line)), Role::Plain).join(&item);
+        }
+    }
+    lines.iter().map(Line::trimmed).collect()
+}
+
+fn ending(run: &Run, briefly: bool) -> Option<Line> {
+    let status = run.ending().map(Ending::status)?;
+    let tolerance = short(run.settings().tolerance.unwrap_or_default());
+    let text = match status {
+        Status::Converged if briefly => "stopped".to_owned(),
+        Status::Converged if run.settings().batching.is_some() => format!("stopped: pass shorter than {tolerance}"),
+        Status::Converged => format!("stopped: step shorter than {tolerance}"),
+        status => status.name(),
+    };
+    Some(Line::new(text, if status.is_failure() { Role::Bad } else { Role::Strong }))
+}
+
+/// `alone` says that there is no row of facts to carry how the run ended.
+pub(super) fn status(experiment: &Experiment, room: Room, alone: bool) -> Vec<Line> {
+    let (run, settings) = (experiment.run(), experiment.settings());
+    let steps = settings.steps.to_string();
+    let step = Line::new("step ", Role::Faint)
+        .and(run.step().to_string(), Role::Plain)
+        .and(format!(" of {steps}"), Role::Faint)
+        .padded(9 + 2 * steps.len());
+    let number = |name: &str, value: f64| named(name, format!("{:NUMBER$}", short(value)));
+    let rate = if settings.rate.fixed().is_some() && matches!(settings.method, Method::Rule(_)) {
+        named("rate", short(run.rate()))
+    } else {
+        number("rate", run.rate())
+    };
+    let (cost, ended) = (number("cost", run.cost()), ending(run, true).filter(|_| alone));
+    let parameters: Vec<Line> =
+        settings.names().iter().zip(run.parameters()).map(|(name, value)| number(name, *value)).collect();
+    let all: Vec<Line> = [step.clone(), rate.clone()]
+        .into_iter()
+        .chain(parameters.clone())
+        .chain([cost.clone()])
+        .chain(ended.clone())
+        .collect();
+    // Where not everything fits, the cost matters more than the last parameters.
+    let fits = all.iter().map(|item| item.spelled(room.charset).width() + 2).sum::<usize>() <= room.columns + 2;
+    if fits { flow(all, 2, room) } else { flow([step, rate, cost].into_iter().chain(ended).chain(parameters), 2, room) }
+}
+
+/// A function under plain descent has no facts that the status line cannot carry.
+pub(super) fn rows_for_facts(settings: &Settings, room: Room) -> usize {
+    let plain = settings.method == Method::PLAIN && settings.rate.fixed().is_some() && settings.tolerance.is_none();
+    match settings.objective.rows() {
+        None => usize::from(!plain || settings.names().len() > 1),
+        Some(_) => 1 + usize::from(settings.keys.standardize == Some(true) && room.columns < 140),
+    }
+}
+
+pub(super) fn facts(experiment: &Experiment, room: Room) -> Vec<Line> {
+    if room.rows == 0 {
+        return Vec::new();
+    }
+    let (run, settings, objective) = (experiment.run(), experiment.settings(), experiment.run().objective());
+    let point = |name: &str, theta: &[f64]| {
+        Line::new(format!("{name} "), Role::Faint)
+            .join(&values(settings.names().iter().map(String::as_str).zip(theta.iter().copied()), 6))
+    };
+    let minimum = settings
+        .exact()
+        .ok()
+        .filter(|_| (experiment.descent.display.reveal || run.ending().is_some()) && objective.rows().is_some());
+    let rows = objective.rows().map(|rows| match objective.left_out() {
+        0 => plural(rows as u64, "row"),
+        out => format!("{}, {} left out", plural(rows as u64, "row"), count(out as u64)),
+    });
+    let keys = settings.spelled_out().entries();
+    let batch = settings.batching.map(|batching| named("batch", batching.size.to_string()));
+    let items = [
+        ending(run, false),
+        run.state().holdout(objective).map(|loss| named("held-out loss", format!("{:NUMBER$}", short(loss)))),
+        rows.map(|rows| Line::new(rows, Role::Faint)),
+        minimum.map(|exact| point("exact", &exact.parameters)),
+        objective.original_units(run.parameters()).map(|theta| point("in original units", &theta)),
+        minimum
+            .map(|exact| named(if settings.names().len() > 3 { "lowest cost" } else { "at cost" }, short(exact.cost))),
+        (settings.method != Method::PLAIN).then(|| named("method", &keys["method"])),
+        keys.get("momentum").map(|momentum| named("momentum", momentum)),
+        settings.rate.fixed().is_none().then(|| named("rate", &keys["rate"])),
+        batch,
+        experiment.is_changed().then(|| Line::new("changed: r resets", Role::Warning)),
+    ];
+    flow(items.into_iter().flatten(), 3, room)
+}
+
+/// The narrowest that a run's entry in the table can be.
+const ENTRY: usize = 38;
+
+/// With `tall` there is room for a row each.
+pub(super) fn rows_for_runs(runs: usize, room: Room, tall: bool) -> usize {
+    match runs {
+        1 => 0,
+        _ if tall && runs <= 6 => runs,
+        _ => runs.div_ceil((room.columns / ENTRY).max(1)),
+    }
+}
+
+pub(super) fn runs(runs: &Runs, room: Room) -> Vec<Line> {
+    let shown = runs.shown();
+    let across = shown.len().div_ceil(room.rows.max(1));
+    let columns = room.columns / across;
+    let steps = shown.iter().map(|shown| shown.run.settings().steps.to_string().len()).max().unwrap_or(1);
+    let longest = shown.iter().map(|shown| width(&room.charset.spell(shown.label))).max().unwrap_or(0);
+    // The words "step" and "cost" go first, and then the ends of the labels.
+    let (bare, worded) = (steps + NUMBER + 16, steps + NUMBER + 28);
+    let labels = longest.min(columns.saturating_sub(bare)).max(longest.min(12));
+    let entry = |index: usize| {
+        let (run, focused) = (shown[index].run, index == runs.focus);
+        let label = Line::new(shown[index].label, if focused { Role::Strong } else { Role::Plain })
+            .fitted(labels, room.charset)
+            .padded(labels + 1);
+        let (step, cost) = (format!("{:<steps$} ", run.step()), format!("{:NUMBER$} ", short(run.cost())));
+        let numbers = if columns >= worded + labels {
+            named(" step", step).join(&named(" cost", cost))
+        } else {
+            Line::plain(step + &cost)
+        };
+        let line = Line::new(if focused { room.charset.pick("▸", ">") } else { " " }, Role::Focus)
+            .join(&marker(index, room.charset))
+            .and(" ", Role::Plain);
+        line.join(&label)
+            .join(&numbers)
+            .join(&ending(run, true).unwrap_or_default())
+            .fitted(columns, room.charset)
+            .padded(columns)
+    };
+    (0..room.rows)
+        .map(|row| {
+            (row..shown.len())
+                .step_by(room.rows)
+                .fold(Line::default(), |line, index| line.join(&entry(index)))
+                .trimmed()
+        })
+        .collect()
+}
+
+pub(super) fn ladder(ladder: &Ladder, room: Room) -> Vec<Line> {
+    let heading = match ladder.runs.is_busy() {
+        true => Line::plain("Working. Any key stops."),
+        false => Line::new("The same run at the rates around this one", Role::Strong),
+    };
+    let best = ladder.best();
+    let rows =
+        runs(&ladder.runs, Room { rows: ladder.runs.shown().len(), columns: room.columns.saturating_sub(8), ..room });
+    let marked = rows
+        .into_iter()
+        .enumerate()
+        .map(|(index, line)| line.and(if Some(index) == best { "  ← best" } else { "" }, Role::Good));
+    [heading].into_iter().chain(marked).map(|line| line.fitted(room.columns, room.charset)).collect()
+}
+
+/// The latest steps at full precision, with as many parameters as fit.
+pub(super) fn steps(experiment: &Experiment, room: Room) -> Vec<Line> {
+    const WIDE: usize = 23;
+    let (run, names) = (experiment.run(), experiment.settings().names());
+    let first = experiment.settings().steps.to_string().len().max(4);
+    let fitting = (room.columns.saturating_sub(first) / WIDE).max(1);
+    let skipped = experiment.looking.column.min((names.len() + 1).saturating_sub(fitting));
+    let row = |lead: String, cells: Vec<String>, role| {
+        let cells = cells
+            .iter()
+            .skip(skipped)
+            .take(fitting)
+            .map(|text| Line::new(format!(" {text}"), role).fitted(WIDE + 2, room.charset).padded(WIDE));
+        cells.fold(Line::new(format!("{lead:>first$} "), Role::Faint), |line, cell| line.join(&cell)).trimmed()
+    };
+    let hidden = names.len() + 1 > fitting;
+    let mut lines =
+        vec![row("step".to_owned(), names.iter().cloned().chain(["cost".to_owned()]).collect(), Role::Strong)];
+    let shown =
+        room.rows.saturating_sub(1 + usize::from(hidden)).min(20 * experiment.settings().steps_per_slice() as usize)
+            as u64;
+    for state in run.replay((run.step() + 1).saturating_sub(shown)..=run.step()) {
+        let cells = state.parameters.iter().copied().chain([state.cost(run.objective())]).map(exact).collect();
+        lines.push(row(
+            state.step.to_string(),
+            cells,
+            if state.step == run.step() { Role::Strong } else { Role::Plain },
+        ));
+    }
+    lines.extend(hidden.then(|| Line::new(", and . show the other columns", Role::Faint)));
+    lines
+}
