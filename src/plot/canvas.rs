@@ -46,13 +46,13 @@ impl Canvas {
                 Mark::Path(points, stroke, role) => {
                     chart.segments(points).for_each(|ends| canvas.segment(ends, *stroke, *role));
                 }
-                Mark::Dots(points, role) => {
+                Mark::Dots(points, role) | Mark::Tint(points, role) => {
                     for point in points.iter().filter(|point| chart.shows(**point)) {
-                        canvas.dot(chart.place(*point), *role, false);
+                        canvas.dot(chart.place(*point), *role, matches!(mark, Mark::Tint(..)));
                     }
                 }
                 Mark::Symbol(at, symbol, role) if chart.shows(*at) => {
-                    canvas.put(chart.place(*at), Ink::Glyph(symbol.glyph(charset)), *role, false);
+                    canvas.put(canvas.nudged(chart.place(*at)), Ink::Glyph(symbol.glyph(charset)), *role, false);
                 }
                 Mark::Symbol(..) => {}
                 Mark::Label(at, text, role) => canvas.label(chart.place(*at), &charset.spell(text), *role),
@@ -69,11 +69,14 @@ impl Canvas {
                 (Ink::Blank, _) => ' ',
                 (Ink::Glyph(glyph), _) => glyph,
                 (Ink::Dots(dots), Charset::Unicode) => char::from_u32(0x2800 + u32::from(dots)).unwrap_or(' '),
-                (Ink::Dots(dots), Charset::Ascii) => match (dots & 0x1b, dots & 0xe4) {
-                    (0, _) => '.',
-                    (_, 0) => '\'',
-                    _ => ':',
-                },
+                (Ink::Dots(dots), Charset::Ascii) if cell.backdrop => {
+                    if dots.count_ones() > 1 {
+                        ':'
+                    } else {
+                        '.'
+                    }
+                }
+                (Ink::Dots(_), Charset::Ascii) => 'o',
             };
             let role = if glyph == ' ' { Role::Plain } else { cell.role };
             line.push(glyph.encode_utf8(&mut [0; 4]), role);
@@ -108,10 +111,10 @@ impl Canvas {
     }
 
     fn segment(&mut self, ends: [Point; 2], stroke: Stroke, role: Role) {
-        let backdrop = matches!(stroke, Stroke::Backdrop | Stroke::Guide);
+        let backdrop = matches!(stroke, Stroke::Backdrop | Stroke::Faded | Stroke::Guide);
         if self.charset == Charset::Ascii {
             let [run, rise] = [0, 1].map(|axis| ends[1][axis] - ends[0][axis]);
-            for at in crossings(ends, 0.7) {
+            for at in crossings(ends) {
                 if stroke != Stroke::Guide || ((at[0] as usize) + (at[1] as usize)).is_multiple_of(2) {
                     self.put(at, Ink::Glyph(line_glyph(rise / run, at[1].fract(), stroke)), role, backdrop);
                 }
@@ -120,12 +123,9 @@ impl Canvas {
         }
         let ends = ends.map(|end| self.nudged(end)).map(|[x, y]| [x * 2.0, y * 4.0]);
         let steep = (ends[1][1] - ends[0][1]).abs() > (ends[1][0] - ends[0][0]).abs();
-        for [x, y] in crossings(ends, 1.0).map(|at| at.map(|along| along as usize)) {
+        for [x, y] in crossings(ends).map(|at| at.map(|along| along as usize)) {
             if stroke != Stroke::Guide || (if steep { y } else { x }).is_multiple_of(2) {
                 self.speck([x, y], role, backdrop);
-            }
-            if stroke == Stroke::Bold {
-                self.speck(if steep { [x + 1, y] } else { [x, y + 1] }, role, backdrop);
             }
         }
     }
@@ -150,10 +150,10 @@ impl Canvas {
     }
 }
 
-/// Where the segment crosses the middle of each column or, if its slope passes `steep`, of each row. That makes a line
+/// Where the segment crosses the middle of each column or, if it is steep, of each row. That makes a line
 /// one mark thick, however finely its path is cut up.
-fn crossings([from, to]: [Point; 2], steep: f64) -> impl Iterator<Item = Point> {
-    let along = usize::from((to[1] - from[1]).abs() > steep * (to[0] - from[0]).abs());
+fn crossings([from, to]: [Point; 2]) -> impl Iterator<Item = Point> {
+    let along = usize::from((to[1] - from[1]).abs() > (to[0] - from[0]).abs());
     let (low, high) = (from[along].min(to[along]), from[along].max(to[along]));
     let (first, last) = ((low - 0.5).ceil() as i64, (high - 0.5).floor() as i64);
     (first..=last).filter(move |_| low < high).map(move |index| {
@@ -165,11 +165,11 @@ fn crossings([from, to]: [Point; 2], steep: f64) -> impl Iterator<Item = Point> 
 /// The ASCII character for a line of this slope, in cells, that passes at this height within its cell.
 fn line_glyph(slope: f64, height: f64, stroke: Stroke) -> char {
     match (stroke, slope.abs()) {
-        (Stroke::Bold, ..0.25) => '=',
+        (Stroke::Bold, ..0.4) => '=',
         (Stroke::Bold, _) => '#',
-        (Stroke::Backdrop | Stroke::Guide, 0.7..) => ':',
-        (Stroke::Backdrop | Stroke::Guide, _) if height > 0.6 => '\'',
-        (Stroke::Backdrop | Stroke::Guide, _) => '.',
+        (Stroke::Faded | Stroke::Guide, 0.7..) => ':',
+        (Stroke::Faded | Stroke::Guide, _) if height > 0.6 => '\'',
+        (Stroke::Faded | Stroke::Guide, _) => '.',
         (_, 3.0..) => '|',
         (_, 0.7..) if slope > 0.0 => '/',
         (_, 0.7..) => '\\',

@@ -43,6 +43,8 @@ pub enum Mark {
     Path(Vec<Point>, Stroke, Role),
     /// Points too many for a symbol each.
     Dots(Vec<Point>, Role),
+    /// Dots that are scenery: they shade a region.
+    Tint(Vec<Point>, Role),
     Symbol(Point, Symbol, Role),
     /// Text centred on a point, and moved as far as it must to stay on the chart.
     Label(Point, String, Role),
@@ -52,10 +54,12 @@ pub enum Mark {
 pub enum Stroke {
     /// Scenery, which gives way to whatever is drawn over it.
     Backdrop,
+    /// Scenery too: the line of a replaced run.
+    Faded,
     /// Scenery, dotted: a level to compare with.
     Guide,
     Line,
-    /// A line that differs from its neighbours even without colour.
+    /// A line that stands out among others, even in ASCII without colour.
     Bold,
 }
 
@@ -69,6 +73,8 @@ pub enum Symbol {
     Minimum,
     /// A row of data.
     Datum,
+    /// A row that lies under the model, in 3-D.
+    Beneath,
     /// A row that the last step used.
     Picked,
     /// A row of class 0 or 1.
@@ -89,6 +95,7 @@ impl Symbol {
             Self::Holdout => charset.pick('×', 'x'),
             Self::Minimum => charset.pick('★', '*'),
             Self::Datum => charset.pick('•', 'o'),
+            Self::Beneath => charset.pick('◦', 'v'),
             Self::Picked => charset.pick('◉', 'X'),
             Self::Class(false) => charset.pick('◦', 'o'),
             Self::Class(true) => '+',
@@ -137,9 +144,9 @@ impl Room {
             (Medium::Svg, Stroke::Guide) => "┄",
             (Medium::Svg, _) => "—",
             (Medium::Text(charset), Stroke::Guide) => charset.pick("⠂⠂", ". ."),
-            (Medium::Text(charset), Stroke::Backdrop) => charset.pick("⠒⠒", ".."),
-            (Medium::Text(charset), Stroke::Line) => charset.pick("⠒⠒", "--"),
-            (Medium::Text(charset), Stroke::Bold) => charset.pick("⠶⠶", "=="),
+            (Medium::Text(charset), Stroke::Faded) => charset.pick("⠒⠒", ".."),
+            (Medium::Text(charset), Stroke::Line | Stroke::Backdrop) => charset.pick("⠒⠒", "--"),
+            (Medium::Text(charset), Stroke::Bold) => charset.pick("⠒⠒", "=="),
         };
         Line::new(sample, role).and(format!(" {meaning}"), Role::Faint)
     }
@@ -185,6 +192,15 @@ impl Chart {
         let [near_x, near_y] = [x.clamp(0.0, self.x.cells as f64), y.clamp(0.0, self.y.cells as f64)];
         let symbol = if self.shows(at) { symbol } else { Symbol::Arrow((2.0 * (y - near_y)).atan2(x - near_x)) };
         self.symbol([self.x.held(at[0]), self.y.held(at[1])], symbol, role);
+    }
+
+    /// The middle of each cell, with its column and row.
+    pub fn cells(&self) -> impl Iterator<Item = ([usize; 2], Point)> + use<> {
+        let axes = [&self.x, &self.y].map(|scale| (scale.extent(), scale.cells));
+        let cells = (0..axes[1].1).flat_map(move |row| (0..axes[0].1).map(move |column| [column, row]));
+        cells.map(move |cell| {
+            (cell, [0, 1].map(|axis| axes[axis].0.at((cell[axis] as f64 + 0.49) / axes[axis].1 as f64)))
+        })
     }
 
     /// The point in cells from the plot's bottom left corner.

@@ -1,49 +1,67 @@
 //! A fit to two columns: the rows as a cloud in a box, and the model as a sheet through it.
 
 use super::camera::Camera;
-use super::chart::{Chart, GAP, Mark, Point, Room, Stroke};
+use super::chart::{Chart, GAP, Point, Room, Stroke, Symbol};
 use super::extent::Extent;
 use super::rows::{Rows, model};
 use super::scene::{Actor, Cast};
 use crate::descent::Fit;
 use crate::notation::Role;
 
-const TILT: f64 = 0.25;
-/// How far the first view is turned from looking along the cloud's level lines.
-const ASIDE: f64 = 0.0;
+const TILT: f64 = 0.3;
+/// Up to so many rows, each is tied to the sheet by its residual.
+const FEW: usize = 20;
 
+/// Rows are symbols and the sheet is lines, so the two never blur. A row's symbol tells its side of the sheet: all of
+/// one kind where the model is far off, and a mixture once it runs through the cloud.
 pub fn chart<'a>(cast: &Cast<'a>, fit: Fit<'a>, room: Room) -> Chart {
-    let rows = Rows::new(cast.focus, fit, (room.columns * room.rows * room.grain().pow(2) / 12).clamp(40, 2000));
+    let rows = Rows::new(cast.focus, fit, (room.columns.min(5 * room.rows) * room.rows / 12).clamp(FEW, 1000));
     let extents = [rows.extent(0), rows.extent(1), rows.heights(cast.focus)];
-    let camera = Camera::new(extents, uphill(&rows) + ASIDE, cast.scene.turn, TILT, room);
+    let camera = Camera::new(extents, uphill(&rows), cast.scene.turn, TILT, room);
     let mut chart = Chart::unframed(fit.target_name(), room);
     rows.admit_sample(&mut chart, room);
     chart.legend = cast.legend(room);
+    chart.legend.push(room.key(Symbol::Datum, Role::Plain, "above"));
+    chart.legend.push(room.key(Symbol::Beneath, Role::Plain, "below"));
     camera.draw_box(&mut chart);
+    camera.draw_far_edges(&mut chart);
     camera.label(&mut chart, [rows.name(0), rows.name(1)], room);
 
-    let place = |row: u32| camera.project([rows.feature(0, row), rows.feature(1, row), rows.target(row)]);
     let mut predict = model(cast.focus, fit);
-    let mut fitted = |row: u32| {
-        let at = [rows.feature(0, row), rows.feature(1, row)];
-        [at[0], at[1], predict(&at)]
+    let mut stems = |listed: &[u32]| -> Vec<[Point; 3]> {
+        let stem = |row: &u32| {
+            let [x, y] = [0, 1].map(|feature| rows.feature(feature, *row));
+            [camera.project([x, y, rows.target(*row)]), camera.project([x, y, predict(&[x, y])]), GAP]
+        };
+        listed.iter().map(stem).collect()
     };
-    let few = rows.are_few(&chart) && rows.shown.len() <= 30;
-    let stems = rows.shown.iter().filter(|_| few).flat_map(|row| [place(*row), camera.project(fitted(*row)), GAP]);
-    chart.path(stems.collect::<Vec<_>>(), Stroke::Backdrop, Role::Faint);
-    if !few {
-        chart.marks.push(Mark::Dots(rows.shown.iter().map(|row| place(*row)).collect(), Role::Plain));
+    let shown = stems(&rows.shown);
+    if fit.targets().len() <= FEW {
+        chart.path(shown.concat(), Stroke::Line, Role::Faint);
     }
+    let (below, above): (Vec<[Point; 3]>, Vec<_>) = shown.iter().partition(|[row, sheet, _]| row[1] < sheet[1]);
+    below.iter().for_each(|stem| chart.symbol(stem[0], Symbol::Beneath, Role::Plain));
+    let wires = if cast.is_comparison() { 1 } else { (1 + room.rows * room.grain() / 28).min(4) };
+    let sheet = |actor: Actor<'a>, wires: &[f64]| sheet(actor, &rows, &camera, wires);
+    let inner: Vec<f64> = (1..wires).map(|wire| wire as f64 / wires as f64).collect();
+    cast.focus.path(&mut chart, sheet(cast.focus, &inner), Stroke::Line);
+    // In a crowd the sheet's edge lies over the rows, to stay whole; a few rows are worth more than that.
+    let (crowd, few) = if fit.targets().len() <= FEW { (&[][..], &shown[..]) } else { (&above[..], &[][..]) };
+    crowd.iter().for_each(|stem| chart.symbol(stem[0], Symbol::Datum, Role::Plain));
     for actor in &cast.actors {
-        let wires = if actor.index == cast.focus.index && room.rows * room.grain() >= 30 { 4 } else { 2 };
-        sheet(&mut chart, *actor, &rows, &camera, wires, cast.is_comparison());
+        let edge = sheet(*actor, &[0.0, 1.0]);
+        actor.path(&mut chart, edge.iter().copied(), if cast.is_comparison() { Stroke::Line } else { Stroke::Bold });
+        if cast.is_comparison() || !edge.iter().any(|point| chart.shows(*point)) {
+            actor.head(&mut chart, edge[edge.len() - 2]);
+        }
     }
-    if few {
-        rows.scatter(&mut chart, place);
+    for [row, sheet, _] in few {
+        chart.symbol(*row, if row[1] < sheet[1] { Symbol::Beneath } else { Symbol::Datum }, Role::Plain);
     }
-    let stems = rows.picked.iter().flat_map(|row| [place(*row), camera.project(fitted(*row)), GAP]);
-    chart.path(stems.collect::<Vec<_>>(), Stroke::Line, Role::Highlight);
-    rows.pick(&mut chart, cast.focus, room, place);
+    chart.path(stems(rows.picked).concat(), Stroke::Line, Role::Highlight);
+    rows.pick(&mut chart, cast.focus, room, |row| {
+        camera.project([rows.feature(0, row), rows.feature(1, row), rows.target(row)])
+    });
     chart
 }
 
@@ -58,23 +76,17 @@ fn uphill(rows: &Rows) -> f64 {
     Some(y.atan2(x)).filter(|angle| angle.is_finite()).unwrap_or(0.5)
 }
 
-/// The model over the data's ranges, as so many wires each way.
-fn sheet<'a>(chart: &mut Chart, actor: Actor<'a>, rows: &Rows<'a>, camera: &Camera, wires: usize, marked: bool) {
+/// The model over the data's ranges, as wires each way at these shares of the way across.
+fn sheet<'a>(actor: Actor<'a>, rows: &Rows<'a>, camera: &Camera, wires: &[f64]) -> Vec<Point> {
     let mut predict = model(actor, rows.fit);
-    let mut place = |shares: Point| {
-        let at = [0, 1].map(|feature| rows.extent(feature).opened().at(shares[feature]));
-        camera.project([at[0], at[1], predict(&at)])
-    };
-    let unit = Extent::of([0.0, 1.0]);
-    for (axis, fixed) in [0, 1].into_iter().flat_map(|axis| unit.spread(wires).map(move |fixed| (axis, fixed))) {
-        let wire = unit.spread(17).map(|along| place(if axis == 0 { [along, fixed] } else { [fixed, along] }));
-        match fixed == 0.0 || fixed == 1.0 {
-            true => actor.path(chart, wire),
-            false => chart.path(wire, Stroke::Guide, actor.role()),
-        }
+    let extents = [0, 1].map(|feature| rows.extent(feature).opened());
+    let mut points = Vec::new();
+    for (axis, fixed) in [0, 1].into_iter().flat_map(|axis| wires.iter().map(move |fixed| (axis, *fixed))) {
+        points.extend(Extent::of([0.0, 1.0]).spread(17).map(|along| {
+            let [x, y] = [0, 1].map(|side| extents[side].at(if side == axis { along } else { fixed }));
+            camera.project([x, y, predict(&[x, y])])
+        }));
+        points.push(GAP);
     }
-    let corner = place([1.0, 1.0]);
-    if marked || !chart.shows(place([0.5, 0.5])) {
-        actor.head(chart, if marked { corner } else { place([0.5, 0.5]) });
-    }
+    points
 }

@@ -1,6 +1,6 @@
 //! A map of the cost over its two parameters, with each run's path and the way downhill.
 
-use super::chart::{Chart, Point, Room, Stroke, Symbol};
+use super::chart::{Chart, GAP, Mark, Point, Room, Stroke, Symbol};
 use super::extent::Extent;
 use super::ground::Ground;
 use super::scale::{Scale, Spacing};
@@ -38,17 +38,7 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
     }
     chart.legend = cast.legend(room);
 
-    let extents = [chart.x.extent(), chart.y.extent()];
-    let lines = focus.study.scenery("contour", (room, extents, 0), || {
-        let ground =
-            Ground::of_cost(focus.run.objective(), extents, [chart.x.cells.max(48), (2 * chart.y.cells).max(32)]);
-        let count = (2.0 + (chart.y.cells * room.grain().min(3)) as f64 / 7.0).min(11.0) as usize;
-        let mut levels =
-            ground.quantiles((0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8)));
-        levels.dedup();
-        ground.level_lines(&levels)
-    });
-    chart.path(lines, Stroke::Backdrop, Role::Faint);
+    relief(&mut chart, focus, room);
     fence(&mut chart, &cast, room);
     let minimum = cast.minimum().map(|exact| [exact.parameters[0], exact.parameters[1]]);
     let ways: Vec<Vec<Point>> = cast
@@ -57,16 +47,44 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
         .map(|actor| window::way(*actor).map(|state| [state.parameters[0], state.parameters[1]]).collect())
         .collect();
     chart.legend.extend(minimum.map(|_| room.key(Symbol::Minimum, Role::Good, "minimum")));
-    paths(&mut chart, &cast, &ways);
+    paths(&mut chart, &cast, &ways, Stroke::Line);
     arrow(&mut chart, focus, room);
     heads(&mut chart, &cast, &ways, minimum);
     chart
 }
 
+/// The contours, at heights that ring a bowl evenly. ASCII is too coarse for lines that close, so there the bands
+/// between them are shaded instead, with none, one and two dots in turn.
+fn relief(chart: &mut Chart, focus: Actor, room: Room) {
+    let (extents, is_shaded) = ([chart.x.extent(), chart.y.extent()], room.grain() == 1);
+    let points = focus.study.scenery("contour", (room, extents, 0), || {
+        let ground =
+            Ground::of_cost(focus.run.objective(), extents, [chart.x.cells.max(48), (2 * chart.y.cells).max(32)]);
+        let count = (2.0 + (chart.y.cells * room.grain().clamp(2, 3)) as f64 / 7.0).min(11.0) as usize;
+        let mut levels =
+            ground.quantiles((0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8)));
+        levels.dedup();
+        if !is_shaded {
+            return ground.level_lines(&levels);
+        }
+        let height = |point: &Point| ground.height([0, 1].map(|axis| extents[axis].share(point[axis])));
+        let band = |point: &Point| levels.partition_point(|level| *level < height(point));
+        let dots = |(_, [x, y]): (_, Point)| {
+            [-0.25, 0.25].map(|shift| [x, y + shift * chart.y.unit()]).into_iter().take(band(&[x, y]) % 3)
+        };
+        chart.cells().flat_map(dots).collect()
+    });
+    chart.marks.push(if is_shaded {
+        Mark::Tint(points, Role::Faint)
+    } else {
+        Mark::Path(points, Stroke::Backdrop, Role::Faint)
+    });
+}
+
 /// Each run's path, with its footprints.
-pub fn paths(chart: &mut Chart, cast: &Cast, ways: &[Vec<Point>]) {
+pub fn paths(chart: &mut Chart, cast: &Cast, ways: &[Vec<Point>], stroke: Stroke) {
     for (actor, way) in cast.actors.iter().zip(ways) {
-        actor.path(chart, way.iter().copied());
+        actor.path(chart, way.iter().copied(), stroke);
     }
     for (actor, way) in cast.actors.iter().zip(ways) {
         window::footprints(chart, *actor, way, window::stride(cast));
@@ -113,7 +131,7 @@ pub fn fence(chart: &mut Chart, cast: &Cast, room: Room) {
         for bound in [range.low, range.high].into_iter().filter(|bound| extents[axis].holds(*bound)) {
             let ends = [extents[1 - axis].low, extents[1 - axis].high];
             lines.extend(ends.map(|end| if axis == 0 { [bound, end] } else { [end, bound] }));
-            lines.push(super::chart::GAP);
+            lines.push(GAP);
         }
     }
     if !lines.is_empty() {
@@ -122,7 +140,7 @@ pub fn fence(chart: &mut Chart, cast: &Cast, room: Room) {
     }
 }
 
-/// An arrow against the gradient. Its length is fixed, and it is left out where the ground is all but level.
+/// An arrow against the gradient. Its length says nothing, and it is left out once the run has arrived.
 fn arrow(chart: &mut Chart, focus: Actor, room: Room) {
     let key = room.key(Symbol::Arrow(0.0), Role::Highlight, "downhill");
     chart.legend.push(key);
@@ -131,11 +149,11 @@ fn arrow(chart: &mut Chart, focus: Actor, room: Room) {
     let [run, rise] = [-across / size / chart.x.unit(), -2.0 * up / size / chart.y.unit()];
     let [end_x, end_y] = chart.place([0, 1].map(|axis| focus.study.destination()[axis]));
     let [here_x, here_y] = chart.place([x, y]);
-    let arrived = (end_x - here_x).hypot(2.0 * (end_y - here_y)) < 1.0 && focus.run.step() > 0;
-    if size == 0.0 || arrived || !chart.shows([x, y]) {
+    let left = if focus.study.runaway.is_none() { (end_x - here_x).hypot(2.0 * (end_y - here_y)) } else { f64::MAX };
+    if size == 0.0 || (left < 2.0 && focus.run.step() > 0) || !chart.shows([x, y]) {
         return;
     }
-    let reach = (3.5 + chart.y.cells as f64 / 6.0) / run.hypot(rise);
+    let reach = (left - 1.5).max(2.3).min(3.5 + chart.y.cells as f64 / 6.0) / run.hypot(rise);
     let tip = [x - reach * across / size, y - reach * up / size];
     chart.path([[x, y], tip], Stroke::Line, Role::Highlight);
     chart.symbol(tip, Symbol::Arrow(rise.atan2(run)), Role::Highlight);

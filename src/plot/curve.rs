@@ -11,6 +11,7 @@ use crate::notation::Role;
 
 /// The samples that decide the upright axis.
 const SURVEY: usize = 101;
+const MOST_HOPS: usize = 8;
 
 pub fn range(cast: &Cast) -> Extent {
     window::range(&sharing(cast), 0, 1.0).opened()
@@ -51,7 +52,7 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
         let points = owner.study.scenery("curve", (room, [shown; 2], 0), || sample(*owner, shown, count));
         match owners.iter().filter(|owner| owner.index.is_some()).count() {
             1 if owner.index.is_some() => chart.path(points, Stroke::Line, Role::Plain),
-            _ => owner.path(&mut chart, points),
+            _ => owner.path(&mut chart, points, Stroke::Line),
         }
     }
     super::contour::fence(&mut chart, &cast, room);
@@ -61,7 +62,7 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
         hops(&mut chart, *actor, way);
     }
     for (actor, way) in cast.actors.iter().zip(&ways) {
-        window::footprints(&mut chart, *actor, way, 1.0);
+        window::footprints(&mut chart, *actor, way, if cast.is_comparison() { 3.0 } else { 1.5 });
     }
     if let Some(exact) = cast.minimum() {
         chart.symbol([exact.parameters[0], exact.cost], Symbol::Minimum, Role::Good);
@@ -116,15 +117,20 @@ fn visited(actor: Actor) -> Vec<Point> {
     window::heights(actor).into_iter().map(|(theta, cost)| [theta[0], cost]).collect()
 }
 
-/// Joins the ends of each step that leaves the curve, as one that overshoots does.
+/// Joins the ends of the last step, and of the first ones that overshoot.
 fn hops(chart: &mut Chart, actor: Actor, way: &[Point]) {
-    chart.path(way.iter().copied().take(24), Stroke::Guide, actor.role());
+    let turns =
+        way.windows(3).take(MOST_HOPS).filter(|three| (three[1][0] - three[0][0]) * (three[2][0] - three[1][0]) < 0.0);
+    let last = way.last_chunk::<2>().map(|ends| &ends[..]);
+    let long = |ends: &&[Point]| (ends[1][0] - ends[0][0]).abs() > 3.0 * chart.x.unit();
+    let chords: Vec<Point> = turns.chain(last).filter(long).flat_map(|ends| [ends[0], ends[1], GAP]).collect();
+    chart.path(chords, Stroke::Guide, actor.role());
 }
 
 fn tangent(chart: &mut Chart, focus: Actor, room: Room) {
     let (Some(&[slope]), &[x]) = (focus.run.gradient(), focus.run.parameters()) else { return };
     let cost = focus.run.cost();
-    let columns = 3.0 + chart.x.cells as f64 / 10.0;
+    let columns = 4.0 + chart.x.cells as f64 / 8.0;
     let reach = columns / (1.0 / chart.x.unit()).hypot(2.0 * slope / chart.y.unit());
     chart.path([-reach, reach].map(|run| [x + run, cost + run * slope]), Stroke::Bold, Role::Highlight);
     chart.legend.push(room.line_key(Stroke::Bold, Role::Highlight, "slope"));

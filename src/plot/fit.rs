@@ -1,6 +1,6 @@
 //! The data against the model, in whichever form suits the number of columns and the loss.
 
-use super::chart::{Chart, GAP, Point, Room, Stroke, Symbol, series_role};
+use super::chart::{Chart, GAP, Mark, Point, Room, Stroke, Symbol, series_role};
 use super::cloud;
 use super::extent::Extent;
 use super::ground::Ground;
@@ -52,13 +52,13 @@ fn curve<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
     };
     if !is_logistic && !cast.is_comparison() && cast.focus.settings().batching.is_none() {
         let lines = residuals(&mut spaced(rows, &chart).into_iter());
-        chart.path(lines, Stroke::Backdrop, Role::Faint);
+        chart.path(lines, Stroke::Line, Role::Faint);
     }
     if held_out.len() * 12 <= chart.x.cells * chart.y.cells {
         held_out.iter().for_each(|point| chart.symbol(*point, Symbol::Holdout, Role::Highlight));
         chart.legend.extend(held_out.first().map(|_| room.key(Symbol::Holdout, Role::Highlight, "holdout")));
     } else {
-        chart.marks.push(super::chart::Mark::Dots(held_out, Role::Faint));
+        chart.marks.push(Mark::Dots(held_out, Role::Faint));
         chart.legend.push(room.line_key(Stroke::Guide, Role::Faint, "holdout"));
     }
     let few = rows.are_few(&chart) || is_logistic;
@@ -78,14 +78,7 @@ fn curve<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
             chart.path(boundaries, Stroke::Guide, Role::Highlight);
             chart.legend.push(room.line_key(Stroke::Guide, Role::Highlight, "boundary"));
         }
-        let stroke = if actor.index.is_none() {
-            Stroke::Backdrop
-        } else if few || cast.is_comparison() {
-            Stroke::Line
-        } else {
-            Stroke::Bold
-        };
-        chart.path(points, stroke, actor.role());
+        actor.path(&mut chart, points, Stroke::Line);
     }
     chart.path(residuals(&mut rows.picked.iter().copied()), Stroke::Line, Role::Highlight);
     if is_logistic {
@@ -142,23 +135,15 @@ fn territories<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
     let (extents, counts) =
         ([chart.x.extent(), chart.y.extent()], [chart.x.cells.min(80), (2 * chart.y.cells).min(50)]);
     let mut predict = model(cast.focus, rows.fit);
-    let lattice =
-        (0..chart.y.cells).flat_map(|row| (row % 2 * 2..chart.x.cells).step_by(4).map(move |column| [column, row]));
-    let lattice = lattice.map(|cell| {
-        [0, 1].map(|axis| extents[axis].at((cell[axis] as f64 + 0.5) / [chart.x.cells, chart.y.cells][axis] as f64))
-    });
-    let claimed = lattice.filter(|point| predict(point) > 0.0).collect();
-    chart.marks.push(super::chart::Mark::Dots(claimed, class_role(true)));
+    let lattice = chart.cells().filter(|([column, row], _)| (column + 2 * row) % 4 == 0).map(|(_, point)| point);
+    chart.marks.push(Mark::Tint(lattice.filter(|point| predict(point) > 0.0).collect(), class_role(true)));
     let crowded = !rows.are_few(&chart);
     if crowded {
         classes(&mut chart, rows, place);
     }
     for actor in &cast.actors {
         let boundary = Ground::new(extents, counts, model(*actor, rows.fit)).level_lines(&[0.0]);
-        match actor.index == cast.focus.index {
-            true => chart.path(boundary, Stroke::Bold, actor.role()),
-            false => actor.path(&mut chart, boundary),
-        }
+        actor.path(&mut chart, boundary, if actor.index == cast.focus.index { Stroke::Bold } else { Stroke::Line });
     }
     if !crowded {
         classes(&mut chart, rows, place);

@@ -1,7 +1,8 @@
 //! Divides the screen's room among charts, so that each is as near to a good shape as it can be.
 
 /// The least room in which a chart is worth showing beside or above another.
-const LEAST: [usize; 2] = [22, 6];
+const LEAST: [usize; 2] = [19, 6];
+const LEAST_PICTURE: [usize; 2] = [27, 8];
 const GAP: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +64,8 @@ fn plan(wants: &[Want], frame: Frame) -> Option<Plan> {
 fn grid(want: Want, across: usize, frame: Frame) -> Option<Plan> {
     let down = want.charts().div_ceil(across);
     let (columns, rows) = (((frame.columns + GAP) / across).checked_sub(GAP)?, frame.rows / down);
-    if columns < LEAST[0] || rows < LEAST[1] || across * down - want.charts() > 1 {
+    let least = if want == Want::Picture { LEAST_PICTURE } else { LEAST };
+    if columns < least[0] || rows < least[1] || across * down - want.charts() > 1 {
         return None;
     }
     let place = |index: usize| {
@@ -88,7 +90,7 @@ impl Want {
     /// Its claim on the area.
     fn weight(self) -> f64 {
         match self {
-            Self::Picture => 1.5,
+            Self::Picture => 1.4,
             Self::Strips(count) => (count as f64).powf(0.7),
         }
     }

@@ -19,6 +19,8 @@ mod scene;
 mod study;
 mod surface;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod text;
 mod timeline;
 mod trace;

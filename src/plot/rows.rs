@@ -1,6 +1,6 @@
 //! The rows that a chart of a fit shows, and models' values, both in the data's own units.
 
-use super::chart::{Chart, Point, Room, Symbol};
+use super::chart::{Chart, Mark, Point, Room, Symbol};
 use super::extent::Extent;
 use super::scene::{Actor, Cast};
 use crate::descent::{Fit, Loss};
@@ -82,7 +82,7 @@ impl<'a> Rows<'a> {
         let points = self.shown.iter().map(|row| place(*row));
         match self.are_few(chart) {
             true => points.for_each(|point| chart.symbol(point, Symbol::Datum, Role::Plain)),
-            false => chart.marks.push(super::chart::Mark::Dots(points.collect(), Role::Plain)),
+            false => chart.marks.push(Mark::Dots(points.collect(), Role::Plain)),
         }
     }
 

@@ -26,6 +26,8 @@ pub enum Spacing {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tick {
     pub cell: usize,
+    /// On a log scale, in decades.
+    pub value: f64,
     pub label: String,
 }
 
@@ -52,7 +54,7 @@ impl Ruler {
     /// The least and the most pleasant number of cells between ticks whose labels are so wide.
     fn gaps(self, label: usize) -> (f64, f64) {
         match self {
-            Self::Across(cells) => (label as f64 + 4.0, 7.0 + cells as f64 / 12.0),
+            Self::Across(cells) => (label as f64 + 3.0, 7.0 + cells as f64 / 12.0),
             Self::Up(cells) => (if cells < 5 { 1.0 } else { 2.0 }, 2.2 + cells as f64 / 10.0),
         }
     }
@@ -108,7 +110,7 @@ impl Scale {
             let first = low - spare;
             let ticks = ((first + room) / gap).floor() - (first / gap).ceil() + 1.0;
             let waste = 1.0 - extent.span() / stride * gap / (room + 2.0 * OVERHANG);
-            let fault = waste + 0.15 * (gap / pleasant).ln().abs() + if ticks < 2.0 { 1.0 } else { 0.0 };
+            let fault = waste + 0.15 * (gap / pleasant).ln().abs() + [2.0, 1.0, 0.15, 0.0][ticks.min(3.0) as usize];
             Some((fault, stride, gap, first - kept))
         };
         match spacing.strides(extent.span()).filter_map(candidate).min_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -147,7 +149,7 @@ impl Scale {
 
     fn ticked(mut self, stride: f64) -> Self {
         let zero = self.spacing == Spacing::LogAboveZero;
-        self.ticks.extend(zero.then(|| Tick { cell: 0, label: "0".to_owned() }));
+        self.ticks.extend(zero.then(|| Tick { cell: 0, value: f64::NEG_INFINITY, label: "0".to_owned() }));
         let start = ((self.first - 0.01) * self.unit / stride).ceil();
         for value in (0..self.cells).map(|index| (start + index as f64) * stride) {
             let cell = (value / self.unit - self.first).round() as usize;
@@ -155,16 +157,9 @@ impl Scale {
                 break;
             }
             if self.ticks.last().is_none_or(|last| last.cell < cell) {
-                self.ticks.push(Tick { cell, label: self.spacing.label(value, self.size()) });
+                self.ticks.push(Tick { cell, value, label: self.spacing.label(value, self.size()) });
             }
         }
-        self
-    }
-
-    /// The scale with only its first and last ticks.
-    #[must_use]
-    pub fn thinned(mut self) -> Self {
-        self.ticks.drain(self.ticks.len().min(1)..self.ticks.len().saturating_sub(1).max(self.ticks.len().min(1)));
         self
     }
 
@@ -242,7 +237,7 @@ mod tests {
                 let scale = Scale::new(Extent::of([low, high]), Spacing::Linear, ruler);
                 assert!(scale.place(low) >= 0.0 && scale.place(high) <= scale.cells as f64, "{low} {ruler:?}");
                 assert!(!scale.ticks.is_empty(), "{low} {ruler:?}");
-                for Tick { cell, label } in &scale.ticks {
+                for Tick { cell, label, .. } in &scale.ticks {
                     let place = scale.place(label.replace('k', "e3").parse().unwrap());
                     assert!((place - (*cell as f64 + 0.5)).abs() < 1e-6, "{label} {ruler:?}");
                 }

@@ -59,8 +59,8 @@ impl<'a> Actor<'a> {
     }
 
     /// Draws a line of this run's, which for the replaced run is scenery.
-    pub fn path(self, chart: &mut Chart, points: impl IntoIterator<Item = Point>) {
-        chart.path(points, if self.index.is_some() { Stroke::Line } else { Stroke::Backdrop }, self.role());
+    pub fn path(self, chart: &mut Chart, points: impl IntoIterator<Item = Point>, stroke: Stroke) {
+        chart.path(points, if self.index.is_some() { stroke } else { Stroke::Faded }, self.role());
     }
 
     /// Marks where the run stands.
@@ -107,7 +107,7 @@ impl Cast<'_> {
         actors.sort_by_key(|actor| actor.index.unwrap_or(usize::MAX));
         let entry = |actor: Actor| match actor.index {
             Some(index) => self.is_comparison().then(|| room.key(Symbol::Series(index), actor.role(), actor.label)),
-            None => Some(room.line_key(Stroke::Backdrop, Role::Faint, actor.label)),
+            None => Some(room.line_key(Stroke::Faded, Role::Faint, actor.label)),
         };
         actors.into_iter().filter_map(entry).collect()
     }

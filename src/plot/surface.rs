@@ -11,7 +11,7 @@ use crate::notation::Role;
 
 /// The points along each side of the grid, and along each wire.
 const GRID: usize = 41;
-const TILT: f64 = 0.5;
+const TILT: f64 = 0.45;
 
 pub fn chart(cast: &Cast, room: Room) -> Chart {
     let cast = cast.on_same_ground();
@@ -23,7 +23,10 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
         ground.quantiles([0.0, 0.97].into_iter()).into_iter().map(|height| [height; 2]).collect()
     });
     let costs = focus.study.tame(Quantity::Cost, 0).all.union(Extent::of(survey.into_iter().flatten()));
-    let camera = Camera::new([floor[0], floor[1], costs], -0.5, cast.scene.turn, TILT, room);
+    // The run is first seen to go to the right and a little towards the eye, so that the slope it is on faces us.
+    let [run, rise] =
+        [0, 1].map(|axis| (focus.study.destination()[axis] - focus.settings().start()[axis]) / floor[axis].span());
+    let camera = Camera::new([floor[0], floor[1], costs], rise.atan2(run) + 0.4, cast.scene.turn, TILT, room);
 
     let mut chart = Chart::unframed("cost", room);
     if Ground::is_sampled(objective, 0) {
@@ -33,15 +36,15 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
     camera.draw_box(&mut chart);
     let wires = focus.study.scenery("surface", (room, floor, cast.scene.turn), || {
         let ground = Ground::of_cost(objective, [0, 1].map(|axis| camera.extent(axis)), [GRID; 2]);
-        mesh(&ground, &camera, (3 + room.rows * room.grain().min(3) / 6).min(16))
+        mesh(&ground, &camera, (3 + room.rows * room.grain().min(3) / 7).min(16))
     });
-    chart.path(wires, Stroke::Backdrop, Role::Plain);
+    chart.path(wires, Stroke::Backdrop, Role::Faint);
     let names = focus.settings().names();
     camera.label(&mut chart, [&names[0], &names[1]], room);
     let ways: Vec<Vec<Point>> = cast.actors.iter().map(|actor| way(*actor, &camera)).collect();
     let minimum = cast.minimum().map(|exact| camera.project([exact.parameters[0], exact.parameters[1], exact.cost]));
     chart.legend.extend(minimum.map(|_| room.key(Symbol::Minimum, Role::Good, "minimum")));
-    contour::paths(&mut chart, &cast, &ways);
+    contour::paths(&mut chart, &cast, &ways, Stroke::Bold);
     contour::heads(&mut chart, &cast, &ways, minimum);
     chart
 }

@@ -7,7 +7,7 @@ use crate::notation::{Charset, Line, Role, printable, width};
 /// The size of one cell, in pixels.
 const CELL: Point = [8.0, 16.0];
 const MARGIN: f64 = 10.0;
-const HUES: [&str; 6] = ["#2a8fd0", "#d0559f", "#2f9e55", "#8a6fe0", "#d9534f", "#1aa3a0"];
+const HUES: [&str; 6] = ["#3b82d9", "#c553b4", "#2f9e55", "#1aa3a0", "#b5860b", "#8a6fe0"];
 
 struct Image<'a> {
     chart: &'a Chart,
@@ -90,18 +90,18 @@ impl Image<'_> {
                     pen = to;
                 }
                 let style = match stroke {
-                    Stroke::Backdrop => " stroke-width=\".8\"",
+                    Stroke::Backdrop | Stroke::Faded => " stroke-width=\".8\"",
                     Stroke::Guide => " stroke-dasharray=\"2 4\"",
                     Stroke::Line => " stroke-width=\"1.6\"",
                     Stroke::Bold => " stroke-width=\"2.4\"",
                 };
                 self.stroke(&data, *role, style);
             }
-            Mark::Dots(points, role) => {
+            Mark::Dots(points, role) | Mark::Tint(points, role) => {
                 let shown = points.iter().filter(|point| chart.shows(**point));
                 let dots = shown.map(|point| self.pixel(chart.place(*point)));
                 let data: String = dots.map(|[x, y]| format!("M{x:.1} {y:.1}h0")).collect();
-                self.stroke(&data, *role, " stroke-width=\"3\"");
+                self.stroke(&data, *role, if matches!(mark, Mark::Tint(..)) { "" } else { " stroke-width=\"3\"" });
             }
             Mark::Symbol(at, symbol, role) if chart.shows(*at) => self.symbol(chart.place(*at), *symbol, *role),
             Mark::Symbol(..) => {}
@@ -156,7 +156,7 @@ impl Image<'_> {
 fn ink(role: Role) -> &'static str {
     match role {
         Role::Series(index) => HUES[usize::from(index) % HUES.len()],
-        Role::Highlight => "#d9820b",
+        Role::Highlight => "#e0503f",
         Role::Good => "#2f9e55",
         Role::Faint => "#858585",
         _ => "currentColor",

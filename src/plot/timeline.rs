@@ -10,8 +10,8 @@ use crate::notation::Role;
 
 /// A series gets a log scale when its largest value is so many times its least.
 const LOG_RATIO: f64 = 50.0;
-/// In a comparison, the most decades shown below the top, lest one run's plunge flatten the others.
-const MOST_DECADES: f64 = 16.0;
+/// A series that plunges so many decades below the rest is let go, lest it flatten them.
+const PLUNGE: f64 = 12.0;
 
 /// One line on a chart.
 struct Series<'a> {
@@ -105,7 +105,7 @@ fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
     let clock = Clock::of(cast);
     let slots = (room.columns * room.grain().max(2) * 2 / series.len().div_ceil(12).max(1)) as u64;
     let traces: Vec<Vec<Point>> = series.iter().map(|series| clock.trace(series, slots)).collect();
-    let (extent, spacing) = heights(series, &traces, cast, clock);
+    let (extent, spacing) = viewed(series, cast).unwrap_or_else(|| heights(series, &traces, cast, clock));
     let y = Scale::new(extent, spacing, room.up());
     let x = Scale::new(Extent::of([0.0, clock.horizon as f64]), Spacing::Whole, room.across(&y));
     let mut chart = Chart::new(title, if clock.axis == Axis::Rows { "rows" } else { "step" }, x, y);
@@ -122,7 +122,7 @@ fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
         chart.legend.extend((count == 0).then(|| room.line_key(Stroke::Guide, Role::Faint, "best")));
     }
     for (series, trace) in series.iter().zip(&traces) {
-        let stroke = if series.symbols.is_some() { Stroke::Line } else { Stroke::Backdrop };
+        let stroke = if series.symbols.is_some() { Stroke::Line } else { Stroke::Faded };
         chart.path(trace.iter().copied(), stroke, series.role);
     }
     let marked: Vec<_> =
@@ -162,40 +162,47 @@ fn signpost(chart: &mut Chart, trace: &[Point], (turn, series): (usize, usize), 
 fn heights(series: &[Series], traces: &[Vec<Point>], cast: &Cast, clock: Clock) -> (Extent, Spacing) {
     let follow = series.iter().all(|series| series.actor.index.is_none() || series.actor.study.runaway.is_some());
     let is_parameter = series.iter().all(|series| matches!(series.quantity, Quantity::Parameter(_)));
-    let (mut base, mut seen, mut start) = (Spread::default(), Spread::default(), Spread::default());
+    let ([mut tame, mut flight, mut seen], mut depths) = ([Spread::default(); 3], Vec::new());
     for (series, trace) in series.iter().zip(traces) {
         let (study, until) = (series.actor.study, clock.steps(series.actor));
-        let followed = study.runaway.is_none() || (follow && series.actor.index.is_some());
-        let whole = (followed && !is_parameter).then(|| study.foreseen(series.quantity, until));
-        let foreseen = whole.filter(|whole| whole.all.low >= 0.0).unwrap_or_else(|| study.tame(series.quantity, until));
-        let foreseen = foreseen.with(trace[0][1]);
-        let near = |goal: &f64| is_parameter || *goal < 0.0 || *goal > foreseen.all.low / 1e3;
-        base = base.union(foreseen).union(Spread::of(series.goal().filter(near)));
-        start = start.with(trace[0][1]);
-        if followed {
+        let foreseen = study.tame(series.quantity, until).with(trace[0][1]);
+        let near =
+            |goal: &f64| is_parameter || *goal <= 0.0 && foreseen.all.low < 0.0 || *goal > foreseen.all.low / 1e3;
+        tame = tame.union(foreseen).union(Spread::of(series.goal().filter(near)));
+        depths.push(foreseen.positive.low.log10());
+        if study.runaway.is_none() || (follow && series.actor.index.is_some()) {
+            flight = flight.union(study.foreseen(series.quantity, until));
             seen = seen.union(Spread::of(trace.iter().map(|point| point[1])));
         }
     }
-    let viewed = |series: &Series| match series.quantity {
+    // A lone cost starts out on a plain scale, where its first steps look as large as they are.
+    let is_lone_cost = !cast.is_comparison() && series.iter().any(|series| series.quantity == Quantity::Cost);
+    let all = tame.union(flight).union(seen);
+    let spans = |spread: Spread, ratio: f64| spread.positive.high >= ratio * spread.positive.low;
+    let is_log = spans(all, LOG_RATIO) && (!is_lone_cost || spans(seen, LOG_RATIO / 3.0));
+    if is_parameter || all.all.low < 0.0 || !is_log {
+        let Extent { low, high } = tame.all;
+        let from_zero = !is_parameter && low > 0.0 && (low < high / 3.0 || low == high);
+        return (if from_zero { tame.all.with(0.0) } else { tame.all }.grown(seen.all), Spacing::Linear);
+    }
+    let decades = |extent: Extent| Extent::of([extent.low.log10(), extent.high.log10()]);
+    let extent = decades(tame.union(flight).positive).grown(decades(seen.positive));
+    depths.retain(|depth| depth.is_finite());
+    depths.sort_by(|a, b| b.total_cmp(a));
+    match depths.windows(2).find(|pair| pair[0] - pair[1] > PLUNGE) {
+        Some(pair) => (Extent { low: pair[0] - ((extent.high - pair[0]) / 2.0).max(2.0), ..extent }, Spacing::Log),
+        None => (extent, if all.all.low == 0.0 { Spacing::LogAboveZero } else { Spacing::Log }),
+    }
+}
+
+/// The range that the lesson's `view` gives to all of these series, if it does.
+fn viewed(series: &[Series], cast: &Cast) -> Option<(Extent, Spacing)> {
+    let view = |series: &Series| match series.quantity {
         Quantity::Parameter(index) => cast.scene.view.get(&series.actor.settings().names()[index]).copied(),
         _ => None,
     };
-    if let Some(views) = series.iter().map(viewed).collect::<Option<Vec<_>>>() {
-        return (Extent::of(views.into_iter().flatten()), Spacing::Linear);
-    }
-    let all = base.union(seen);
-    if is_parameter || all.all.low < 0.0 || all.positive.high < LOG_RATIO * all.positive.low {
-        let from_zero =
-            !is_parameter && base.all.low > 0.0 && (base.all.low < base.all.high / 3.0 || base.all.span() == 0.0);
-        return (if from_zero { base.all.with(0.0) } else { base.all }.grown(seen.all), Spacing::Linear);
-    }
-    let decades = |extent: Extent| Extent::of([extent.low.log10(), extent.high.log10()]);
-    let extent = decades(base.positive).grown(decades(seen.positive));
-    let floor = if cast.is_comparison() { start.positive.low.log10() - MOST_DECADES } else { f64::MIN };
-    match floor > extent.low && floor < extent.high {
-        true => (Extent { low: floor, ..extent }, Spacing::Log),
-        false => (extent, if all.all.low == 0.0 { Spacing::LogAboveZero } else { Spacing::Log }),
-    }
+    let views: Vec<[f64; 2]> = series.iter().map(view).collect::<Option<_>>()?;
+    Some((Extent::of(views.into_iter().flatten()), Spacing::Linear))
 }
 
 /// The bottom axis, which all of a scene's charts share.
