@@ -208,6 +208,12 @@ impl Chart {
         [self.x.place(x), self.y.place(y)]
     }
 
+    /// The column and row of the cell that holds the point, or is nearest to it.
+    pub fn cell(&self, point: Point) -> [usize; 2] {
+        let [x, y] = self.place(point);
+        [(x as usize).min(self.x.cells - 1), (y as usize).min(self.y.cells - 1)]
+    }
+
     pub fn shows(&self, point: Point) -> bool {
         let [x, y] = self.place(point);
         (0.0..self.x.cells as f64).contains(&x) && (0.0..self.y.cells as f64).contains(&y)

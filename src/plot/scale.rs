@@ -226,7 +226,7 @@ mod tests {
 
     #[test]
     fn a_log_scale_keeps_its_first_cell_for_zero() {
-        let expected = labelled(&[(0, "0"), (1, "1e-6"), (3, "1e-4"), (5, "0.01"), (7, "1")]);
+        let expected = labelled(&[(0, "0"), (1, "1e-6"), (4, "1e-3"), (7, "1")]);
         assert_eq!(ticks(-6.0, 0.0, Spacing::LogAboveZero, Ruler::Up(8)), expected);
     }
 

@@ -1,5 +1,7 @@
 //! Charts against the step: cost, excess, parameters and rate.
 
+use std::collections::HashSet;
+
 use super::Axis;
 use super::chart::{Chart, Point, Room, Stroke, Symbol, series_role};
 use super::extent::Extent;
@@ -132,8 +134,13 @@ fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
             signpost(&mut chart, trace, (turn, marked.len()), *way, *role);
         }
     }
-    for ([end, _], role, trace) in marked {
-        trace.last().into_iter().for_each(|last| chart.head(*last, end, role));
+    // Series that end in one cell line up to the left of it, behind the focus.
+    let mut taken = HashSet::new();
+    for ([end, _], role, trace) in marked.into_iter().rev() {
+        let last = trace[trace.len() - 1];
+        let mut spots = (0..4).filter_map(|back| point_at(&chart, trace, last[0] - f64::from(back) * chart.x.unit()));
+        let free = spots.find(|spot| taken.insert(chart.cell(*spot)));
+        free.into_iter().for_each(|spot| chart.head(spot, end, role));
     }
     chart
 }
@@ -141,20 +148,23 @@ fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
 /// Puts a series' symbol on its line now and then. The series take turns, so that they do not hide each other's.
 fn signpost(chart: &mut Chart, trace: &[Point], (turn, series): (usize, usize), symbol: Symbol, role: Role) {
     let period = (2 * series).max(12 + chart.x.cells / 8);
-    let across = chart.x.extent();
     for column in (3 + turn * period / series..chart.x.cells).step_by(period) {
-        let x = across.at((column as f64 + 0.5) / chart.x.cells as f64);
-        let after = trace.partition_point(|point| point[0] < x);
-        if let Some(&[from, to]) = trace.get(after.saturating_sub(1)..=after) {
-            let share = (x - from[0]) / (to[0] - from[0]);
-            let y = if chart.y.is_log() {
-                from[1].powf(1.0 - share) * to[1].powf(share)
-            } else {
-                from[1] + share * (to[1] - from[1])
-            };
-            chart.symbol([x, y], symbol, role);
-        }
+        let x = chart.x.extent().at((column as f64 + 0.5) / chart.x.cells as f64);
+        point_at(chart, trace, x).into_iter().for_each(|point| chart.symbol(point, symbol, role));
     }
+}
+
+/// The point on a series' line, as it is drawn, at this place along the bottom.
+fn point_at(chart: &Chart, trace: &[Point], x: f64) -> Option<Point> {
+    let after = trace.partition_point(|point| point[0] < x);
+    let to = *trace.get(after)?;
+    if to[0] == x {
+        return Some(to);
+    }
+    let from = trace[after.checked_sub(1)?];
+    let share = (x - from[0]) / (to[0] - from[0]);
+    let geometric = from[1].powf(1.0 - share) * to[1].powf(share);
+    Some([x, if chart.y.is_log() { geometric } else { from[1] + share * (to[1] - from[1]) }])
 }
 
 /// What the upright axis covers: all that is foreseen, and more, by jumps, once a series goes beyond that. A run that

@@ -21,7 +21,8 @@ pub fn range(cast: &Cast, parameter: usize, beyond: f64) -> Extent {
         let Some(own) = actor.counterpart(cast.focus, parameter) else { continue };
         let (study, quantity) = (actor.study, Quantity::Parameter(own));
         let (start, end) = (actor.settings().start()[own], study.destination()[own]);
-        let mut way = study.tame(quantity, u64::MAX).all.with(end).with(end + beyond * (end - start));
+        let way = study.tame(quantity, u64::MAX).all.with(end);
+        let mut way = way.union(Extent::of([way.low, way.high].map(|far| end + beyond * (end - far))));
         // With no minimum to go by, a formula's features most often lie around 0.
         let is_formula = actor.run.objective().rows().is_none();
         if is_formula && actor.settings().exact().is_err() && (way.span() == 0.0 || start.abs() < 10.0) {
