@@ -11,9 +11,11 @@ use std::time::{Duration, Instant};
 use pty_process::Size;
 use pty_process::blocking::Command;
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process};
-use rustix::termios::{LocalModes, tcgetattr};
+use rustix::pty::ptsname;
+use rustix::termios::{Action, LocalModes, tcflow, tcgetattr};
 use tempfile::TempDir;
 
 pub const DOWNHILL: &str = env!("CARGO_BIN_EXE_downhill");
@@ -233,6 +235,14 @@ impl Pty {
 
     pub fn signal(&mut self, signal: Signal) -> &mut Self {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
+        self
+    }
+
+    /// Takes no more output, so that a write would block.
+    pub fn stop_output(&mut self) -> &mut Self {
+        let name = ptsname(self.master.as_ref().unwrap(), Vec::new()).unwrap();
+        let slave = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
+        tcflow(slave, Action::OOff).unwrap();
         self
     }
 

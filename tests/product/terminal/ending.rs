@@ -1,0 +1,124 @@
+//! However the notebook ends or stops, the terminal is left as it was and progress is kept.
+
+use std::time::Duration;
+
+use downhill::notation::Line;
+use downhill::tui::terminal::Terminal;
+use rustix::process::Signal;
+
+use super::{Bowl, CLEAN};
+use crate::pty::{self, DOWNHILL, Pty};
+
+#[test]
+fn quitting_and_signals_restore_the_terminal_and_save_progress() {
+    let endings: [fn(&mut Pty) -> &mut Pty; 6] = [
+        |pty| pty.send("q"),
+        |pty| pty.send("\x03"),
+        |pty| pty.signal(Signal::TERM),
+        |pty| pty.signal(Signal::INT),
+        |pty| pty.signal(Signal::QUIT),
+        |pty| pty.signal(Signal::HUP),
+    ];
+    let bowl = Bowl::new();
+    for (step, end) in (0..).zip(endings) {
+        let mut pty = bowl.open();
+        end(pty.wait_for_step(step).send(" ").wait_for_step(step + 1)).exit_code();
+        assert_eq!(pty.left_behind(), CLEAN, "ending {step}");
+    }
+    bowl.open().wait_for_step(6);
+}
+
+#[test]
+fn a_hangup_ends_the_program_with_progress_saved() {
+    let bowl = Bowl::new();
+    assert_eq!(bowl.open().wait_for_step(0).send("   ").wait_for_step(3).hang_up().exit_code(), 0);
+    bowl.open().wait_for_step(3);
+}
+
+#[test]
+fn a_hangup_is_noticed_even_if_no_signal_comes() {
+    let bowl = Bowl::new();
+    // The shell leads the session, so the signal is its own, and it ignores it.
+    let mut pty = bowl.run("sh", &["-c", "trap '' HUP; \"$0\" bowl.toml; exit $?", DOWNHILL]).spawn();
+    assert_eq!(pty.wait_for_step(0).send(" ").wait_for_step(1).hang_up().exit_code(), 0);
+    bowl.open().wait_for_step(1);
+}
+
+#[test]
+fn a_terminal_that_takes_no_output_does_not_keep_a_signal_from_ending_the_program() {
+    let bowl = Bowl::new();
+    let mut pty = bowl.open();
+    pty.wait_for_step(0).stop_output().send(" ").pass(Duration::from_millis(200));
+    assert_eq!(pty.step(), Some(0));
+    assert_eq!(pty.signal(Signal::TERM).exit_code(), 128 + 15);
+    assert!(!pty.left_behind().contains(&"raw mode"));
+    bowl.open().wait_for_step(1);
+}
+
+#[test]
+fn ctrl_z_gives_the_shell_its_terminal_and_fg_takes_it_back() {
+    let bowl = Bowl::new();
+    let mut shell = bowl.in_shell(|launch| launch);
+    shell.send(" ").wait_for_step(1).send("\x1a").wait_for("Stopped");
+    assert_eq!(shell.left_behind(), CLEAN);
+    shell.send("fg\r").wait_for_step(1).send(" ").wait_for_step(2);
+    shell.send("q").wait_until("the shell", |shell| shell.left_behind().is_empty());
+}
+
+#[test]
+fn a_suspended_notebook_can_be_killed() {
+    let bowl = Bowl::new();
+    let mut shell = bowl.in_shell(|launch| launch);
+    shell.send("\x1a").wait_for("Stopped");
+    shell.send("pid=$(jobs -p); kill %1; while kill -0 $pid; do sleep 0.05; done; echo gone $((6*7))\r");
+    assert_eq!(shell.wait_for("gone 42").left_behind(), CLEAN);
+}
+
+#[test]
+fn ctrl_z_does_not_freeze_a_session_that_has_no_shell() {
+    let bowl = Bowl::new();
+    bowl.open().wait_for_step(0).send("\x1a ").wait_for_step(1);
+}
+
+#[test]
+fn a_stop_from_outside_restores_the_terminal_until_the_program_continues() {
+    let bowl = Bowl::new();
+    let mut pty = bowl.open();
+    pty.wait_for_step(0).signal(Signal::TSTP).wait_until("a clean terminal", |pty| pty.left_behind().is_empty());
+    pty.wait_until("the notebook", |pty| pty.signal(Signal::CONT).step().is_some()).send(" ").wait_for_step(1);
+}
+
+#[test]
+fn answers_still_on_their_way_are_not_typed_into_the_shell() {
+    let bowl = Bowl::new();
+    let mut shell = bowl.in_shell(|launch| launch.link(1_000_000, Duration::from_millis(300)));
+    shell.send("\x0c").pass(Duration::from_millis(100)).send("q");
+    shell.wait_until("the prompt", |shell| shell.text().trim_end().ends_with("\nshell>"));
+    shell.send("echo $((6*7))\r").wait_for("shell> echo $((6*7))\n42");
+}
+
+/// Nothing is known to make the notebook panic, so this test runs itself in a terminal and panics there.
+#[test]
+fn a_panic_restores_the_terminal_and_its_message_can_be_read() {
+    if std::env::var_os("PANIC_IN_TERMINAL").is_some() {
+        let mut terminal = Terminal::open().unwrap();
+        terminal.draw(&[Line::plain("press a key")], None).unwrap();
+        panic!("a fault after {:?}", terminal.wait(None));
+    }
+    let arguments = ["--nocapture", "a_panic_restores_the_terminal"];
+    let mut pty = pty::command(std::env::current_exe().unwrap(), &arguments).env("PANIC_IN_TERMINAL", "1").spawn();
+    assert!(pty.wait_for("press a key").left_behind().contains(&"raw mode"));
+    assert_eq!(pty.send("x").exit_code(), 101);
+    assert!(pty.text().contains("\na fault after [Key(Char('x'))]"), "{}", pty.text());
+    assert_eq!(pty.left_behind(), CLEAN);
+}
+
+#[test]
+fn with_no_terminal_the_error_says_what_to_do_instead() {
+    let bowl = Bowl::new();
+    for script in ["\"$0\" bowl.toml </dev/null", "\"$0\" bowl.toml >/dev/null", "TERM=dumb \"$0\" bowl.toml"] {
+        let mut pty = bowl.run("sh", &["-c", script, DOWNHILL]).size(200, 24).spawn();
+        assert_eq!(pty.exit_code(), 1, "{script}");
+        assert!(pty.text().contains("`ssh -t`") && pty.text().contains("`downhill run"), "{}", pty.text());
+    }
+}
