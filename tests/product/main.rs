@@ -7,4 +7,6 @@ mod export;
 pub mod pty;
 mod readers;
 #[cfg(unix)]
+mod ssh;
+#[cfg(unix)]
 mod terminal;
