@@ -110,3 +110,20 @@ fn ssh_without_a_terminal_is_told_to_ask_for_one() {
     let mut ssh = server.connect(&[], &format!("'{DOWNHILL}'"));
     assert_eq!(ssh.wait_for("`ssh -t`").exit_code(), 1);
 }
+
+#[test]
+fn the_recipe_for_a_schools_own_sshd_gives_the_course_and_nothing_else() {
+    let page = include_str!("../../docs/class.md");
+    let recipe = page.split("```").find_map(|block| block.strip_prefix("text\nMatch Group learners")).unwrap();
+    let group = String::from_utf8(Command::new("id").arg("-gn").output().unwrap().stdout).unwrap();
+    let settings = format!("Match Group {}{}", group.trim(), recipe.replace("/usr/local/bin/downhill", DOWNHILL));
+    let Some(server) = Server::start(&settings) else { return };
+
+    let made = server.folder.path().join("made");
+    let mut ssh = server.connect(&["-t"], &format!("touch '{}'", made.display()));
+    assert_eq!(ssh.wait_for("Rolling downhill").send("q").exit_code(), 0);
+    assert!(!made.exists());
+
+    let mut tunnel = server.connect(&["-W", &format!("127.0.0.1:{}", server.port)], "");
+    assert_eq!(tunnel.wait_for("administratively prohibited").exit_code(), 255);
+}
