@@ -8,7 +8,7 @@ use super::Form;
 use crate::descent::{Ending, Run, Settings};
 use crate::lesson::{Challenge, Descent, Note};
 use crate::notation::{Line, Role, count, list, plural, short};
-use crate::plot::{Board, Scene, Shown};
+use crate::plot::{Board, ChartKind, Scene, Shown};
 use crate::tutor::{arithmetic, diagnose};
 
 const ARITHMETIC_ROWS: usize = 6;
@@ -31,8 +31,8 @@ pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) ->
         form.settings(&settings(descent)),
         first_step(descent, form),
         charts(descent, &shown, form),
-        results(&shown, form),
         form.labelled(&notes),
+        results(&shown, form),
         challenge.unwrap_or_default(),
     ]
     .concat()
@@ -97,8 +97,12 @@ fn charts(descent: &Descent, shown: &[Shown], form: &dyn Form) -> String {
         reveal: true,
         turn: 0,
     };
-    let charts = display
-        .charts_for(&settings)
+    // The tall charts go first, so that each sits beside one of its own height.
+    let mut kinds = display.charts_for(&settings);
+    kinds.sort_by_key(|kind| {
+        matches!(kind, ChartKind::Cost | ChartKind::Excess | ChartKind::Parameters | ChartKind::Rate)
+    });
+    let charts = kinds
         .into_iter()
         .filter_map(|kind| Some((kind, scene(settings.iter().position(|settings| kind.suits(settings).is_ok())?))));
     form.charts(&mut Board::default(), &charts.collect::<Vec<_>>())

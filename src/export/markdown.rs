@@ -3,7 +3,7 @@
 use super::{Chapter, Form};
 use crate::notation::{Charset, Line, Role};
 use crate::plot::{Board, ChartKind, Scene};
-use crate::prose::{Prose, escape_markdown, fenced};
+use crate::prose::{Prose, code_span, escape_markdown, fenced};
 
 const CHART_COLUMNS: usize = 80;
 const CHART_ROWS: usize = 16;
@@ -18,8 +18,9 @@ impl Markdown {
 
     fn inline(&self, line: &Line) -> String {
         let spans = line.0.iter().map(|span| match span.role {
-            Role::Plain => self.text(&span.text),
-            _ => format!("**{}**", self.text(span.text.trim())),
+            Role::Code => code_span(&self.0.spell(&span.text)),
+            Role::Strong => format!("**{}**", self.text(span.text.trim())),
+            _ => self.text(&span.text),
         });
         spans.collect()
     }
@@ -79,7 +80,8 @@ impl Form for Markdown {
 
     fn labelled(&self, entries: &[(Line, String)]) -> String {
         let entry = |(label, body): &(Line, String)| {
-            let label = self.inline(&label.as_role(Role::Strong));
+            let stop = if label.text().ends_with([')', '.']) { "" } else { "." };
+            let label = self.inline(&label.as_role(Role::Strong).and(stop, Role::Strong));
             // A block of several lines, such as code or a table, must start a line.
             let is_one_line = body.trim_end().lines().count() == 1;
             format!("{label}{}{body}", if is_one_line { " " } else { "\n\n" })

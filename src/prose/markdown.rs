@@ -49,6 +49,12 @@ pub fn fenced(code: &str, language: &str) -> String {
     format!("{fence}{language}\n{lines}{fence}")
 }
 
+/// Code within a line.
+pub fn code_span(code: &str) -> String {
+    let (ticks, pad) = (backticks(code, 1), if code.contains('`') { " " } else { "" });
+    format!("{ticks}{pad}{}{pad}{ticks}", printable(code))
+}
+
 fn backticks(code: &str, fewest: usize) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(fewest.max(longest + 1))
@@ -84,10 +90,7 @@ impl Writer {
                 self.words += "\\";
                 self.flush();
             }
-            Event::Code(code) => {
-                let (ticks, pad) = (backticks(&code, 1), if code.contains('`') { " " } else { "" });
-                self.verbatim(&format!("{ticks}{pad}{code}{pad}{ticks}"));
-            }
+            Event::Code(code) => self.verbatim(&code_span(&code)),
             Event::DisplayMath(latex) if self.alignments.is_empty() => {
                 self.flush();
                 self.page.gap();

@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::notation::{Charset, Line};
 
 pub use html::escape as escape_html;
-pub use markdown::{escape as escape_markdown, fenced};
+pub use markdown::{code_span, escape as escape_markdown, fenced};
 
 /// Markdown text. It is parsed only when it is shown or checked, so loading a course costs nothing here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -27,7 +27,7 @@ impl Linear {
         match node {
             Node::Symbol(class, text) => self.symbol(*class, text),
             Node::Space(ems) => Piece::new(if *ems < 1.0 { TIE } else { "   " }, Edge::Space),
-            Node::Group(nodes) => self.row(nodes),
+            Node::Group(nodes) | Node::Compact(nodes) => self.row(nodes),
             Node::Styled(font, nodes) => self.styled(*font, nodes),
             Node::Fenced(open, nodes, close) => {
                 // On one line, cases need an end as well as a start.

@@ -55,6 +55,7 @@ impl Writer {
             Node::Symbol(class, text) => self.symbol(*class, text),
             Node::Space(ems) => format!(r#"<mspace width="{ems:.2}em"></mspace>"#),
             Node::Group(nodes) => self.row(nodes),
+            Node::Compact(nodes) => format!(r#"<mrow displaystyle="false">{}</mrow>"#, self.row(nodes)),
             Node::Styled(font, nodes) => Self { font: Some(*font), ..self }.row(nodes),
             Node::Fenced(open, nodes, close) => {
                 let [open, close] = [open, close]
@@ -102,6 +103,8 @@ impl Writer {
             _ => "",
         };
         match class {
+            Class::Binary if text == "/" => "<mi>/</mi>".to_owned(),
+            Class::Binary if text == "×" => r#"<mo lspace="0.22em" rspace="0.22em">×</mo>"#.to_owned(),
             Class::Number => format!("<mn>{text}</mn>"),
             Class::Letter => format!("<mi{font}>{text}</mi>"),
             Class::Text => format!("<mtext{font}>{}</mtext>", text.replace(' ', "\u{a0}")),

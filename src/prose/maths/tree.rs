@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use pulldown_latex::event::{
     Content, DelimiterType, DimensionUnit, EnvironmentFlow, Event, Font, Grouping, ScriptPosition, ScriptType,
-    StateChange, Visual,
+    StateChange, Style, Visual,
 };
 
 use super::glyphs;
@@ -38,6 +38,8 @@ pub enum Node {
     Space(f32),
     Group(Vec<Node>),
     Styled(Font, Vec<Node>),
+    /// At the size of running text even in a display, as `\tfrac` is.
+    Compact(Vec<Node>),
     /// Between delimiters that grow with it.
     Fenced(Option<char>, Vec<Node>, Option<char>),
     Fraction(Box<Node>, Box<Node>),
@@ -84,7 +86,7 @@ impl<'a> Builder<'a> {
     fn row(&mut self, depth: usize) -> Result<Vec<Node>, Diagnostic> {
         let mut nodes = Vec::new();
         while let Some(event) = self.next() {
-            if !matches!(event, Event::StateChange(StateChange::Color(_) | StateChange::Style(_))) {
+            if !matches!(event, Event::StateChange(StateChange::Color(_) | StateChange::Style(Style::Display))) {
                 nodes.push(self.node(event, depth)?);
             }
         }
@@ -121,6 +123,7 @@ impl<'a> Builder<'a> {
                 other => Node::Accent { base: Box::new(other), mark: '/', above: true },
             },
             Event::StateChange(StateChange::Font(Some(font))) => Node::Styled(font, self.row(depth)?),
+            Event::StateChange(StateChange::Style(_)) => Node::Compact(self.row(depth)?),
             Event::Space { width: Some(width), .. } if width.value > 0.0 => {
                 Node::Space(if width.unit == DimensionUnit::Em { width.value.min(2.0) } else { 0.5 })
             }
