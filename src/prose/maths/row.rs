@@ -207,7 +207,8 @@ fn joint(left: &Piece, right: &Piece, style: Linear) -> &'static str {
         }
         (Number, Number) => style.charset.pick("\u{a0}·\u{a0}", times),
         _ if right.shape == Shape::Quotient => times,
-        (Number, Latin) => "",
+        // `2x1` would read as two times one.
+        (Number, Latin) if !right.text.as_bytes().get(1).is_some_and(u8::is_ascii_digit) => "",
         (Number | Latin | Name | Bracket, Latin | Name) if style.charset == Charset::Unicode => "",
         _ => times,
     }

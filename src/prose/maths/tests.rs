@@ -25,6 +25,7 @@ fn update_rules_read_as_on_a_blackboard() {
         (r"\|g\|^2 - |-x|", "‖g‖² − |−x|", "||g||^2 - |-x|"),
         (r"\mathbf{w}^\top \bm{x} \in \mathbb{R}", "wᵀx ∈ ℝ", "w^T * x in R"),
         (r"\eta < 2/\lambda_{\max}", "η < 2/λ_max", "eta < 2/lambda_max"),
+        (r"2x + 3x_1", "2x + 3x₁", "2x + 3 * x1"),
         (r"MSE = wx + 1{,}000", "MSE = wx + 1,000", "MSE = w * x + 1,000"),
         (r"\text{rate} \times f'(x)", "rate × f′(x)", "rate * f'(x)"),
     ]);
