@@ -112,7 +112,11 @@ impl Diagnostic {
             group = group.element(Level::HELP.message(help.lines().map(spell).collect::<Vec<_>>().join("\n")));
         }
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[group]).lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+        // The place is given apart from the excerpt, whose columns may be cut or respelled, and the renderer marks that
+        // as a second file.
+        let text = renderer.render(&[group]);
+        let is_file_mark = |line: &str| line.contains(":::") && !line.contains(['|', '=', '`', '>']);
+        text.lines().filter(|line| !is_file_mark(line)).map(str::trim_end).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -8,8 +8,6 @@ mod field;
 mod key;
 mod quiz;
 mod record;
-#[cfg(test)]
-mod tests;
 mod view;
 
 use std::collections::BTreeSet;

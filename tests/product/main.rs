@@ -1,8 +1,12 @@
 //! Tests of the built program, through the interfaces that its users have.
 #![allow(clippy::unwrap_used)]
 
+mod commands;
 mod docs;
 mod export;
+mod notebook;
+#[cfg(unix)]
+mod progress;
 #[cfg(unix)]
 pub mod pty;
 mod readers;

@@ -151,6 +151,10 @@ impl Experiment {
                 self.open_guess(true);
                 self.guess_key(key)
             }
+            Mode::Stepping if due && key == Key::Enter => {
+                self.open_guess(true);
+                Reply::Done
+            }
             Mode::Stepping if key == Key::Esc && (self.looking.zoom || self.looking.table) => {
                 (self.looking.zoom, self.looking.table) = (false, false);
                 Reply::Done
@@ -274,6 +278,8 @@ impl Experiment {
             self.descent.challenge.as_ref().filter(|_| self.met.is_none() && main.ending().is_some())
         {
             let met = challenge.is_met(main);
+            // Success may have a note of its own. The hints are still there for h.
+            self.hint.take_if(|_| met);
             (self.met, self.record.solved) = (Some(met), self.record.solved || met);
             if let Some(changes) = self.record.changes.get(&self.descent.runs[0].label) {
                 self.record.attempt(changes.summary(), met);

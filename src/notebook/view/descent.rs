@@ -50,7 +50,7 @@ impl Layout {
             charts: 0,
             status,
             facts: numbers::rows_for_facts(experiment.settings(), room),
-            runs: numbers::rows_for_runs(descent.runs.len(), room, room.rows >= 22 + descent.runs.len()),
+            runs: numbers::rows_for_runs(&experiment.runs, room, room.rows.saturating_sub(19)),
             arithmetic: if tall { (experiment.settings().names().len() + 3).min(8) } else { 3 },
             diagnosis: if narrow { 4 } else { 2 },
         };

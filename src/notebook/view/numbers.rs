@@ -51,28 +51,35 @@ fn ending(run: &Run, briefly: bool) -> Option<Line> {
 pub(super) fn status(experiment: &Experiment, room: Room, alone: bool) -> Vec<Line> {
     let (run, settings) = (experiment.run(), experiment.settings());
     let steps = settings.steps.to_string();
-    let step = Line::new("step ", Role::Faint)
-        .and(run.step().to_string(), Role::Plain)
-        .and(format!(" of {steps}"), Role::Faint)
-        .padded(9 + 2 * steps.len());
-    let number = |name: &str, value: f64| named(name, format!("{:NUMBER$}", short(value)));
-    let rate = if settings.rate.fixed().is_some() && matches!(settings.method, Method::Rule(_)) {
-        named("rate", short(run.rate()))
-    } else {
-        number("rate", run.rate())
+    let step = |total: bool| {
+        let of = if total { format!(" of {steps}") } else { String::new() };
+        named("step", run.step().to_string()).and(&of, Role::Faint).padded(5 + steps.len() + of.len())
     };
-    let (cost, ended) = (number("cost", run.cost()), ending(run, true).filter(|_| alone));
-    let parameters: Vec<Line> =
-        settings.names().iter().zip(run.parameters()).map(|(name, value)| number(name, *value)).collect();
-    let all: Vec<Line> = [step.clone(), rate.clone()]
+    let changing = settings.rate.fixed().is_none() || matches!(settings.method, Method::Search(_));
+    let items = |total: bool, room: usize| {
+        let number = |name: &str, value: f64, room: usize| named(name, format!("{:room$}", short(value)));
+        let parameters = settings.names().iter().zip(run.parameters()).map(|(name, value)| number(name, *value, room));
+        let first = [step(total), number("rate", run.rate(), if changing { room } else { 0 })];
+        first.into_iter().chain(parameters).chain([number("cost", run.cost(), room)]).collect::<Vec<_>>()
+    };
+    let ended = ending(run, true).filter(|_| alone);
+    let fits = |items: &Vec<Line>| {
+        let widths = items.iter().chain(&ended).map(|item| item.spelled(room.charset).width() + 2);
+        widths.sum::<usize>() <= room.columns + 2
+    };
+    let mut line = [(true, NUMBER), (true, 6), (false, 6), (false, 0)]
         .into_iter()
-        .chain(parameters.clone())
-        .chain([cost.clone()])
-        .chain(ended.clone())
-        .collect();
-    // Where not everything fits, the cost matters more than the last parameters.
-    let fits = all.iter().map(|item| item.spelled(room.charset).width() + 2).sum::<usize>() <= room.columns + 2;
-    if fits { flow(all, 2, room) } else { flow([step, rate, cost].into_iter().chain(ended).chain(parameters), 2, room) }
+        .map(|(total, room)| items(total, room))
+        .find(fits);
+    line.iter_mut().for_each(|line| line.extend(ended.clone()));
+    let line = line.unwrap_or_else(|| {
+        // Where not everything fits, the cost matters more than the last parameters.
+        let mut line = items(true, 7);
+        line[2..].rotate_right(1);
+        line.splice(3..3, ended);
+        line
+    });
+    flow(line, 2, room)
 }
 
 /// A function under plain descent has no facts that the status line cannot carry.
@@ -123,52 +130,50 @@ pub(super) fn facts(experiment: &Experiment, room: Room) -> Vec<Line> {
 /// The narrowest that a run's entry in the table can be.
 const ENTRY: usize = 38;
 
-/// With `tall` there is room for a row each.
-pub(super) fn rows_for_runs(runs: usize, room: Room, tall: bool) -> usize {
-    match runs {
+/// The columns of the longest label, and of the rest of an entry.
+fn entry_widths(runs: &Runs, room: Room) -> (usize, usize) {
+    let shown = runs.shown();
+    let steps = shown.iter().map(|shown| shown.run.settings().steps.to_string().len()).max().unwrap_or(1);
+    let label = shown.iter().map(|shown| width(&room.charset.spell(shown.label))).max().unwrap_or(0);
+    (label, "▸● ".chars().count() + " cost ".len() + NUMBER + " finished ".len() + steps)
+}
+
+/// A row each if `spare` allows, unless they fit whole side by side.
+pub(super) fn rows_for_runs(runs: &Runs, room: Room, spare: usize) -> usize {
+    let (count, (label, rest)) = (runs.shown().len(), entry_widths(runs, room));
+    let rows = |entry: usize| count.div_ceil((room.columns / entry).max(1));
+    match count {
         1 => 0,
-        _ if tall && runs <= 6 => runs,
-        _ => runs.div_ceil((room.columns / ENTRY).max(1)),
+        _ if rows(label + rest + 1) <= spare => rows(label + rest + 1),
+        _ => rows(ENTRY),
     }
 }
 
 pub(super) fn runs(runs: &Runs, room: Room) -> Vec<Line> {
     let shown = runs.shown();
-    let across = shown.len().div_ceil(room.rows.max(1));
-    let columns = room.columns / across;
-    let steps = shown.iter().map(|shown| shown.run.settings().steps.to_string().len()).max().unwrap_or(1);
-    let longest = shown.iter().map(|shown| width(&room.charset.spell(shown.label))).max().unwrap_or(0);
-    // The words "step" and "cost" go first, and then the ends of the labels.
-    let (bare, worded) = (steps + NUMBER + 16, steps + NUMBER + 28);
-    let labels = longest.min(columns.saturating_sub(bare)).max(longest.min(12));
+    let columns = room.columns / shown.len().div_ceil(room.rows.max(1));
+    let (longest, rest) = entry_widths(runs, room);
+    // The word "cost" goes first, and then the ends of the labels.
+    let worded = longest + rest <= columns;
+    let labels = longest.min((columns + "cost ".len()).saturating_sub(rest));
     let entry = |index: usize| {
         let (run, focused) = (shown[index].run, index == runs.focus);
-        let label = Line::new(shown[index].label, if focused { Role::Strong } else { Role::Plain })
-            .fitted(labels, room.charset)
-            .padded(labels + 1);
-        let (step, cost) = (format!("{:<steps$} ", run.step()), format!("{:NUMBER$} ", short(run.cost())));
-        let numbers = if columns >= worded + labels {
-            named(" step", step).join(&named(" cost", cost))
-        } else {
-            Line::plain(step + &cost)
-        };
-        let line = Line::new(if focused { room.charset.pick("▸", ">") } else { " " }, Role::Focus)
+        let label = Line::new(shown[index].label, if focused { Role::Strong } else { Role::Plain });
+        Line::new(if focused { room.charset.pick("▸", ">") } else { " " }, Role::Focus)
             .join(&marker(index, room.charset))
-            .and(" ", Role::Plain);
-        line.join(&label)
-            .join(&numbers)
-            .join(&ending(run, true).unwrap_or_default())
+            .and(" ", Role::Plain)
+            .join(&label.fitted(labels, room.charset).padded(labels + 1))
+            .and(if worded { "cost " } else { "" }, Role::Faint)
+            .and(format!("{:NUMBER$} ", short(run.cost())), Role::Plain)
+            .join(&ending(run, true).unwrap_or_else(|| Line::new("step", Role::Faint)))
+            .and(format!(" {}", run.step()), Role::Plain)
             .fitted(columns, room.charset)
-            .padded(columns)
+            .padded(columns.min(labels + rest + 4))
     };
-    (0..room.rows)
-        .map(|row| {
-            (row..shown.len())
-                .step_by(room.rows)
-                .fold(Line::default(), |line, index| line.join(&entry(index)))
-                .trimmed()
-        })
-        .collect()
+    let row = |row: usize| {
+        (row..shown.len()).step_by(room.rows).fold(Line::default(), |line, index| line.join(&entry(index)))
+    };
+    (0..room.rows).map(|index| row(index).trimmed()).collect()
 }
 
 pub(super) fn ladder(ladder: &Ladder, room: Room) -> Vec<Line> {

@@ -1,0 +1,302 @@
+//! The notebook, driven by keys and read from its screen, with no terminal in between.
+
+use std::path::Path;
+use std::time::Duration;
+
+use downhill::lesson::{Answer, Course, Depth, Lesson, read};
+use downhill::notation::Charset;
+use downhill::notebook::{Effect, Key, LessonRecord, Notebook, Position, Setup};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+struct Learner(Notebook);
+
+impl Learner {
+    fn of(lesson: Lesson, position: Position, charset: Charset) -> Self {
+        Self(Notebook::new(
+            lesson,
+            position,
+            LessonRecord::default(),
+            Setup { columns: 80, rows: 24, charset, kiosk: false },
+        ))
+    }
+
+    fn at(cells: &str) -> Self {
+        let lesson =
+            read("test", &format!("title = 'Test'\n[[cell]]\nid = 'one'\n{cells}"), Path::new(""), Depth::Open)
+                .opened();
+        Self::of(lesson.unwrap(), Position::default(), Charset::Unicode)
+    }
+
+    fn press(&mut self, key: Key) -> Option<Effect> {
+        let effect = self.0.key(key);
+        while self.0.is_busy() {
+            self.0.work();
+        }
+        effect
+    }
+
+    /// Arrows stand for their keys, `⏎` for Enter and `␛` for Esc.
+    fn types(&mut self, keys: &str) -> &mut Self {
+        for character in keys.chars() {
+            self.press(key(character));
+        }
+        self
+    }
+
+    fn screen(&mut self) -> String {
+        let Setup { columns, rows, charset, .. } = self.0.setup;
+        let screen = self.0.view();
+        let text = screen.lines.iter().map(|line| line.trimmed().text()).collect::<Vec<_>>().join("\n");
+        assert!(screen.lines.len() <= rows && screen.lines.iter().all(|line| line.width() <= columns.max(1)), "{text}");
+        assert!(!text.contains("NaN") && (charset == Charset::Unicode || text.is_ascii()), "{text}");
+        text
+    }
+
+    #[track_caller]
+    fn sees(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no {text:?} in\n{screen}");
+        self
+    }
+
+    /// Sets one setting through the editor.
+    fn edits(&mut self, key: &str, value: &str) -> &mut Self {
+        let row = format!("{} {} ", self.0.setup.charset.pick("▸", ">"), key.replacen('.', " ", 1));
+        self.types("e");
+        assert!((0..40).any(|_| self.screen().contains(&row) || self.press(Key::Down).is_some()), "no row for {key}");
+        self.types(value).types("⏎")
+    }
+}
+
+fn key(character: char) -> Key {
+    match character {
+        '←' => Key::Left,
+        '→' => Key::Right,
+        '↑' => Key::Up,
+        '↓' => Key::Down,
+        '⏎' => Key::Enter,
+        '␛' => Key::Esc,
+        '\t' => Key::Tab,
+        other => Key::Char(other),
+    }
+}
+
+fn walk_the_course(charset: Charset) {
+    let course = Course::find(None).unwrap();
+    for index in course.all() {
+        let (lesson, next) = (course.open(index).unwrap(), (index + 1 < course.all().len()).then(String::new));
+        let mut learner =
+            Learner::of(course.open(index).unwrap(), Position { index, lessons: 15, next: next.clone() }, charset);
+        let mut onward = None;
+        for (number, cell) in (1..).zip(&lesson.cells) {
+            let place = format!("cell {number} of {}", lesson.cells.len());
+            learner.sees(&place);
+            match cell.quiz().map(|quiz| &quiz.answer) {
+                Some(Answer::Number { value, .. }) => learner.types(&format!("{value}⏎")).sees("Right."),
+                Some(Answer::Choices(choices)) => learner
+                    .types(&(1 + choices.iter().position(|choice| choice.correct).unwrap()).to_string())
+                    .sees("Right."),
+                None if cell.descent().is_some() => learner.sees("step 0 ").types(" ").sees("cost ").types("f"),
+                None => &mut learner,
+            };
+            if let Some(challenge) = cell.challenge() {
+                learner.sees("Not met");
+                for (key, value) in challenge.solution.entries() {
+                    learner.edits(&key, &value);
+                }
+                learner.types("f").sees("Solved");
+            }
+            while onward.is_none()
+                && learner.screen().contains(&place)
+                && !learner.screen().contains("m opens the menu, and q")
+            {
+                onward = learner.press(Key::Down);
+            }
+        }
+        assert_eq!(onward, next.map(|_| Effect::Open(index + 1)));
+        let record = learner.0.changes().unwrap();
+        assert!(
+            record.finished
+                && record.solved() == record.exercises.len()
+                && lesson.cells.iter().any(|cell| cell.challenge().is_some())
+        );
+    }
+}
+
+#[test]
+fn the_whole_course_can_be_solved_by_keys_in_unicode() {
+    walk_the_course(Charset::Unicode);
+}
+
+#[test]
+fn the_whole_course_can_be_solved_by_keys_in_ascii() {
+    walk_the_course(Charset::Ascii);
+}
+
+const PARABOLA: &str = "text = 'Walk.'\ndescent = { function = 'x^2', start = { x = 1 }, rate = 0.1, steps = 30 }\n";
+const CHALLENGE: &str =
+    "challenge = { goal = 'cost < 1e-9', hints = ['Too slow.', 'Bolder.'], solution = { rate = 0.5 } }\n";
+const TOUR: &str = "text = 'A line through $y$ against $x$.'\n\
+    descent = { data = 'd', model = 'b + w*x', target = 'y', start = { b = 0, w = 0 }, rate = 0.1, steps = 20 }\n\
+    compare = [{ label = 'one row', batch = 1, order = 'cycle' }]\n\
+    [[cell]]\nid = 'ask'\ntext = 'Think.'\nquiz = { question = 'Which?', choices = [{ text = 'This', why = 'It is not.' }, { text = 'That', correct = true }] }\n\
+    [[cell]]\nid = 'count'\nquiz = { question = 'How far?', answer = 0.64, within = 0.005, why = 'Twice 0.8.' }\n\
+    [data.d]\ncolumns = { x = [0, 1, 2, 3], y = [1, 3, 4, 7] }";
+
+#[test]
+fn screens_look_as_they_should_in_both_character_sets() {
+    let screens = [
+        ("descent", "5 "),
+        ("editor", "e1/"),
+        ("ladder", "l"),
+        ("table", "5 t"),
+        ("guess", "g0.4"),
+        ("help", "?"),
+        ("quiz", "↓1"),
+    ];
+    for (charset, set) in [(Charset::Unicode, "unicode"), (Charset::Ascii, "ascii")] {
+        let shown = screens.map(|(name, keys)| {
+            let mut learner = Learner::at(TOUR);
+            learner.0.setup.charset = charset;
+            format!("=== {name}\n{}\n", learner.types(keys).screen())
+        });
+        insta::assert_snapshot!(set, shown.concat());
+    }
+}
+
+#[test]
+fn counts_home_and_end_move_exactly_and_going_back_restores_the_screen() {
+    let mut learner = Learner::at(PARABOLA);
+    let third = learner.types("   ").sees("x 0.512 ").screen();
+    learner.types("25 ").sees("step 28 ").types("f").sees("finished").types(" ").sees("step 30 ").sees("↓ goes on");
+    assert_eq!(learner.types("27←").screen(), third);
+    learner.types("s").sees("step 0 ");
+}
+
+#[test]
+fn a_change_runs_again_to_the_same_step_even_past_a_failure() {
+    let mut learner = Learner::at(PARABOLA);
+    learner.types("2 +").sees("step 2 ").sees("x 0.16 ").sees("was 0.1").types("r").sees("x 0.64 ");
+    learner.types("f").edits("rate", "1e20").sees("diverged").types("r").sees("step 30 ");
+}
+
+#[test]
+fn a_bad_edit_is_explained_in_place_and_changes_nothing() {
+    let mut learner = Learner::at(PARABOLA);
+    learner.types(" ").edits("function", "sine(x)").sees("did you mean `sin`?").types("␛").sees("x 0.8 ");
+    learner.edits("function", "x^2 + 2*y^2").sees("y 0.6 ");
+}
+
+#[test]
+fn notes_follow_the_step_and_the_settings() {
+    let notes = "note = [{ step = 2, text = 'Own.' }, { step = 1, when = { rate = 0.3 }, text = 'Bold.' }]";
+    Learner::at(&format!("{PARABOLA}{notes}"))
+        .types(" ")
+        .sees("Walk.")
+        .types(" ")
+        .sees("Own.")
+        .types("+")
+        .sees("Bold.")
+        .types("+")
+        .sees("Walk.");
+}
+
+#[test]
+fn predict_opens_a_field_that_can_be_answered_skipped_or_left() {
+    let mut learner = Learner::at(&PARABOLA.replace("steps = 30", "predict = 3"));
+    learner.sees("Your guess").types("1.2⏎").sees("step 1 ").sees("sign");
+    learner.types("0.8 - 0.1*1.6⏎").sees("step 2 ").sees("Right");
+    learner.types(" ").sees("Your guess");
+    assert_eq!(learner.press(Key::Char('q')), Some(Effect::Quit));
+    assert!(!learner.types(" ").sees("step 3 ").screen().contains("Your guess"));
+}
+
+#[test]
+fn the_start_moves_by_arrows_or_to_the_current_point() {
+    let mut learner = Learner::at(PARABOLA);
+    learner.types("2 x").sees("step 0 ").sees("x 0.64 ");
+    learner.types("rv←←⏎").sees("x 0.8 ");
+}
+
+#[test]
+fn the_ladder_marks_the_best_rate_and_can_adopt_it() {
+    let mut learner = Learner::at(PARABOLA);
+    let screen = learner.types("l").screen();
+    assert!(screen.lines().any(|line| line.contains(" 0.3 ") && line.ends_with("best")), "{screen}");
+    learner.types("↓⏎").sees("rate 0.3");
+}
+
+#[test]
+fn a_challenge_locks_other_settings_and_offers_its_solution_after_the_last_hint() {
+    let mut learner = Learner::at(&format!("{PARABOLA}{CHALLENGE}"));
+    learner.sees("30 steps left").types("v").sees("only rate").types("fu").sees("Not met");
+    learner
+        .types("h")
+        .sees("Too slow.")
+        .types("h")
+        .sees("Bolder.")
+        .types("h")
+        .sees("rate 0.5")
+        .types("u")
+        .sees("✓ Solved");
+    learner.types("h").sees("Too slow.");
+}
+
+#[test]
+fn a_quiz_explains_a_wrong_answer_and_a_reset_keeps_the_first_attempt() {
+    let mut learner = Learner::at(TOUR);
+    learner.types("↓1").sees("It is not.").types("r2").sees("Right.");
+    learner.types("↓0.7⏎").sees("Not quite").types("0,645⏎").sees("Twice 0.8.");
+    let record = learner.0.changes().unwrap();
+    assert_eq!((record.solved(), record.cells["ask"].attempts[0].answer.as_str()), (2, "This"));
+}
+
+#[test]
+fn on_an_axis_of_rows_compared_runs_read_equally_many() {
+    let mut learner = Learner::at(&TOUR.replace("steps = 20", "axis = 'rows'"));
+    learner.types("3 ").sees("step 3 of").types("\t").sees("step 12 of");
+}
+
+#[test]
+fn play_keeps_time_and_stops_at_the_end() {
+    let mut learner = Learner::at(PARABOLA);
+    learner.types("p").0.tick(Duration::from_secs(1));
+    learner.sees("step 8 ").types(">>>").0.tick(Duration::from_secs(1));
+    assert_eq!(learner.sees("step 30 ").0.next_tick(), None);
+}
+
+#[test]
+fn any_key_stops_long_work() {
+    let mut learner = Learner::at(&PARABOLA.replace("30", "1_000_000_000"));
+    learner.0.key(Key::End);
+    learner.sees("Any key stops").types(" ").sees("Stopped");
+    assert!(!learner.0.is_busy());
+}
+
+#[test]
+fn a_kiosk_writes_no_file_never_suspends_and_caps_the_steps() {
+    let mut learner = Learner::at(PARABOLA);
+    learner.0.setup.kiosk = true;
+    learner.0.reload(
+        read("test", &format!("title = 'Test'\n[[cell]]\n{PARABOLA}"), Path::new(""), Depth::Open).opened().unwrap(),
+    );
+    assert_eq!(learner.press(Key::Ctrl('z')), None);
+    learner.types("w").sees("cannot be written").edits("steps", "1e9").sees("10,000,000 steps");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_keys_at_any_terminal_size_panic_or_overflow_the_screen(
+        lesson in prop::sample::select(vec![TOUR.to_owned(), format!("{PARABOLA}{CHALLENGE}"), PARABOLA.replace("steps = 30", "predict = 2")]),
+        moves in prop::collection::vec(("[ ←→↑↓⏎␛\t0-9fspghulevxrwcztam?+,.θ-]{1,4}", prop_oneof![0..45_usize, 38..130_usize], 0..50_usize), 12),
+    ) {
+        let mut learner = Learner::at(&lesson);
+        for (keys, columns, rows) in moves {
+            (learner.0.setup.columns, learner.0.setup.rows) = (columns, rows);
+            learner.types(&keys).screen();
+        }
+    }
+}
