@@ -1,0 +1,208 @@
+//! A class on loopback: every learner logs in at once, then steps a regression twice a second.
+//!
+//! `cargo bench --bench class [-- LEARNERS SECONDS]`. The clients share the machine with the server, and their work
+//! counts in the answer times. Memory is read from Linux's `/proc`.
+
+use std::collections::VecDeque;
+use std::error::Error;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use russh::keys::PublicKeyOrCertificate;
+use russh::{Channel, ChannelMsg, client};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until, timeout};
+
+type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
+
+const DOWNHILL: &str = env!("CARGO_BIN_EXE_downhill");
+const BETWEEN_KEYS: Duration = Duration::from_millis(500);
+/// A key with no answer this long after the last one is lost.
+const PATIENCE: Duration = Duration::from_secs(5);
+const LESSON: &str = r#"title = "A line through 100 points"
+[data.points]
+rows = 100
+generate = { x = "uniform(0, 2)", y = "3*x + 4 + normal(0, 0.5)" }
+[[cell]]
+text = "Fit the line."
+descent = { data = "points", model = "w*x + b", target = "y", start = { w = 0, b = 0 }, rate = 0.05, steps = 10000 }
+"#;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Outcome<()> {
+    let mut numbers = std::env::args().skip(1).filter_map(|argument| argument.parse::<u32>().ok());
+    let (size, seconds) = (numbers.next().unwrap_or(200), numbers.next().unwrap_or(60));
+    let folder = tempfile::tempdir()?;
+    let logins = enrol(folder.path(), size)?;
+    let server = Server::start(folder.path())?;
+
+    let began = Instant::now();
+    let joins: JoinSet<_> = logins.into_iter().map(|login| Learner::join(server.port, login)).collect();
+    let learners = timeout(Duration::from_secs(120), joins.join_all()).await?;
+    let learners = learners.into_iter().collect::<Outcome<Vec<_>>>()?;
+    println!("{size} learners logged in at once, and all had their first screen in {:.2?}", began.elapsed());
+
+    let (start, keys) = (Instant::now(), 2 * seconds);
+    let study = |(learner, index): (Learner, u32)| learner.study(start + BETWEEN_KEYS * index / size, keys);
+    let studies: JoinSet<_> = learners.into_iter().zip(0..).map(study).collect();
+    let learners = studies.join_all().await.into_iter().collect::<Outcome<Vec<_>>>()?;
+
+    let mut answers: Vec<Duration> = learners.iter().flat_map(|learner| learner.answers.iter().copied()).collect();
+    answers.sort();
+    let pressed = (size * keys) as usize;
+    println!("keys: {pressed} pressed in {seconds} s, {} lost (goal 0)", pressed - answers.len());
+    let within = |percent: usize| answers.get((pressed * percent).div_ceil(100).saturating_sub(1));
+    let [half, most, all] =
+        [50, 99, 100].map(|share| within(share).map_or("never".into(), |time| format!("{time:.1?}")));
+    println!("answered: half within {half}, 99% within {most} (goal 50ms), all within {all}");
+    let [own, notebooks] = server.private_bytes()?.map(|bytes| bytes / f64::from(size) / 1e6);
+    println!("private memory per learner: {:.2} MB (goal 5), {own:.2} of it in the server", own + notebooks);
+    Ok(())
+}
+
+fn downhill(state: &Path) -> Command {
+    let mut command = Command::new(DOWNHILL);
+    command.env("DOWNHILL_STATE_DIR", state).stderr(Stdio::null());
+    command
+}
+
+/// Logins and their passphrases.
+fn enrol(state: &Path, size: u32) -> Outcome<Vec<(String, String)>> {
+    let names = (0..size).map(|number| format!("learner{number}"));
+    let handout = downhill(state).args(["roster", "add", "--format", "csv"]).args(names).output()?.stdout;
+    let rows = csv::Reader::from_reader(handout.as_slice()).into_records();
+    rows.map(|row| Ok(row.map(|row| (row[1].to_owned(), row[2].to_owned()))?)).collect()
+}
+
+struct Server {
+    process: Child,
+    port: u16,
+}
+
+impl Server {
+    /// Serves the built-in lessons, so that each notebook holds a whole course, behind the one that is stepped.
+    fn start(state: &Path) -> Outcome<Self> {
+        let course = state.join("course");
+        Command::new("cp").args(["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/lessons")]).arg(&course).status()?;
+        fs::write(course.join("00-bench.toml"), LESSON)?;
+        let process = downhill(state).args(["serve", "--port", "0"]).arg(course).stdout(Stdio::piped()).spawn()?;
+        let mut server = Self { process, port: 0 };
+        let mut lines =
+            BufReader::new(server.process.stdout.as_mut().ok_or("no output")?).lines().map_while(Result::ok);
+        let port = lines.find_map(|line| line.split_once("ssh -p ")?.1.split(' ').next()?.parse().ok());
+        server.port = port.ok_or("the server did not start")?;
+        Ok(server)
+    }
+
+    /// The memory that no other process shares: the server's own, and that of all its notebooks.
+    fn private_bytes(&self) -> Outcome<[f64; 2]> {
+        let private = |process: &str| -> Outcome<f64> {
+            let sizes = fs::read_to_string(format!("/proc/{process}/smaps_rollup"))?;
+            let lines = sizes.lines().filter(|line| line.starts_with("Private_"));
+            Ok(1024.0 * lines.filter_map(|line| line.split_whitespace().nth(1)?.parse::<f64>().ok()).sum::<f64>())
+        };
+        let server = self.process.id().to_string();
+        let notebooks = String::from_utf8(Command::new("pgrep").args(["-P", &server]).output()?.stdout)?;
+        Ok([private(&server)?, notebooks.lines().map(private).sum::<Outcome<f64>>()?])
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.process), rustix::process::Signal::TERM)
+            .ok();
+        self.process.wait().ok();
+    }
+}
+
+/// Trusts any host key: the server is the one just started.
+struct Client;
+
+impl client::Handler for Client {
+    type Error = russh::Error;
+
+    async fn check_server_key(&mut self, _: &PublicKeyOrCertificate) -> Result<bool, russh::Error> {
+        Ok(true)
+    }
+}
+
+/// Counts the times that the notebook has asked where the cursor is.
+struct Questions(usize);
+
+impl vt100::Callbacks for Questions {
+    fn unhandled_csi(&mut self, _: &mut vt100::Screen, _: Option<u8>, _: Option<u8>, _: &[&[u16]], code: char) {
+        self.0 += usize::from(code == 'n');
+    }
+}
+
+struct Learner {
+    _link: client::Handle<Client>,
+    channel: Channel<client::Msg>,
+    terminal: vt100::Parser<Questions>,
+    /// For each key in turn, the time from when it was due until the screen showed its step.
+    answers: Vec<Duration>,
+}
+
+impl Learner {
+    async fn join(port: u16, (login, passphrase): (String, String)) -> Outcome<Self> {
+        let mut config = client::Config::default();
+        config.nodelay = true;
+        let mut link = client::connect(Arc::new(config), ("127.0.0.1", port), Client).await?;
+        link.authenticate_password(login, passphrase).await?;
+        let channel = link.channel_open_session().await?;
+        channel.request_pty(false, "xterm-256color", 80, 24, 0, 0, &[]).await?;
+        channel.set_env(false, "LANG", "C.UTF-8").await?;
+        channel.request_shell(false).await?;
+        let terminal = vt100::Parser::new_with_callbacks(24.try_into()?, 80.try_into()?, 0, Questions(0));
+        let mut learner = Self { _link: link, channel, terminal, answers: Vec::new() };
+        while learner.step().is_none() {
+            let message = learner.channel.wait().await;
+            learner.receive(message).await?;
+        }
+        Ok(learner)
+    }
+
+    /// Presses keys on time whether or not earlier ones have been answered, so that a stall is not hidden.
+    async fn study(mut self, first: Instant, keys: u32) -> Outcome<Self> {
+        let (mut pressed, mut unanswered) = (0, VecDeque::new());
+        while pressed < keys || !unanswered.is_empty() {
+            let due = first + BETWEEN_KEYS * pressed + if pressed == keys { PATIENCE } else { Duration::ZERO };
+            tokio::select! {
+                () = sleep_until(due) => {
+                    if pressed == keys {
+                        break;
+                    }
+                    self.channel.data_bytes(" ").await?;
+                    unanswered.push_back(due);
+                    pressed += 1;
+                }
+                message = self.channel.wait() => {
+                    self.receive(message).await?;
+                    let answered = self.step().unwrap_or(0).saturating_sub(self.answers.len()).min(unanswered.len());
+                    self.answers.extend(unanswered.drain(..answered).map(|due| due.elapsed()));
+                }
+            }
+        }
+        Ok(self)
+    }
+
+    async fn receive(&mut self, message: Option<ChannelMsg>) -> Outcome<()> {
+        if let ChannelMsg::Data { data } = message.ok_or("a notebook closed")? {
+            self.terminal.process(&data);
+        }
+        for _ in 0..std::mem::take(&mut self.terminal.callbacks_mut().0) {
+            self.channel.data_bytes("\x1b[1;1R").await?;
+        }
+        Ok(())
+    }
+
+    fn step(&self) -> Option<usize> {
+        let number =
+            |row: String| row.trim_start_matches([' ', '┃']).strip_prefix("step ")?.split(' ').next()?.parse().ok();
+        self.terminal.screen().rows(0, 20).find_map(number)
+    }
+}
