@@ -9,7 +9,13 @@ mod new;
 mod open;
 mod progress;
 mod results;
+#[cfg(all(unix, feature = "serve"))]
+mod roster;
 mod run;
+#[cfg(all(unix, feature = "serve"))]
+mod serve;
+#[cfg(all(unix, feature = "serve"))]
+mod sheet;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -58,6 +64,12 @@ enum Command {
     Export(export::Arguments),
     /// Forget your progress, after asking
     Reset(progress::ResetArguments),
+    /// Serve a course to a class over SSH
+    #[cfg(all(unix, feature = "serve"))]
+    Serve(serve::Arguments),
+    /// Add, remove or list a class's learners, even while it is being served
+    #[cfg(all(unix, feature = "serve"))]
+    Roster(roster::Arguments),
     /// Print the JSON Schema of a lesson file, for editors
     Schema,
     /// Print a script that completes downhill's commands in a shell
@@ -93,6 +105,10 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
         Command::Check(arguments) => check::main(arguments, console),
         Command::New(arguments) => new::main(arguments, console),
         Command::Export(arguments) => export::main(arguments, console),
+        #[cfg(all(unix, feature = "serve"))]
+        Command::Serve(arguments) => serve::main(arguments, console),
+        #[cfg(all(unix, feature = "serve"))]
+        Command::Roster(arguments) => roster::main(arguments, console),
         Command::Schema => console.json(crate::lesson::schema(), true),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

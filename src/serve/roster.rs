@@ -92,6 +92,10 @@ impl Roster {
         learner.enrol(entry.key.as_ref()).map(Some)
     }
 
+    pub fn add_all(&mut self, entries: &[Entry]) -> Result<Vec<Enrolment>, Diagnostic> {
+        entries.iter().filter_map(|entry| self.add(entry).transpose()).collect()
+    }
+
     /// Replaces a learner's passphrase or key with the given key, or else with a new passphrase.
     pub fn reset(&mut self, entry: &Entry) -> Result<Enrolment, Diagnostic> {
         self.member(&entry.name)?.enrol(entry.key.as_ref())
