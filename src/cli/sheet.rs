@@ -7,7 +7,6 @@ use indexmap::IndexMap;
 use super::results::Format;
 use super::{Console, Outcome};
 use crate::data::spreadsheet_safe;
-use crate::notation::{Line, width};
 
 pub struct Sheet {
     pub header: Vec<String>,
@@ -22,16 +21,7 @@ impl Sheet {
     pub fn print(&self, format: Format, console: &mut Console) -> Outcome {
         let all = || [&self.header].into_iter().chain(&self.rows);
         match format {
-            Format::Table => {
-                let charset = console.charset(&std::io::stdout());
-                let widest = |column: usize| all().map(|row| width(&charset.spell(&row[column]))).max().unwrap_or(0);
-                let widths: Vec<usize> = (0..self.header.len()).map(widest).collect();
-                let padded =
-                    |(text, width): (&String, &usize)| Line::plain(charset.spell(text)).padded(width + 2).text();
-                all().try_for_each(|row| {
-                    console.line(row.iter().zip(&widths).map(padded).collect::<String>().trim_end())
-                })
-            }
+            Format::Table => console.table(&all().cloned().collect::<Vec<_>>()),
             Format::Csv => {
                 let mut writer = csv::Writer::from_writer(Vec::new());
                 for row in all() {

@@ -1,6 +1,8 @@
 //! Tests of the built program, through the interfaces that its users have.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(all(unix, feature = "serve"))]
+mod class;
 mod commands;
 mod docs;
 mod export;

@@ -1,0 +1,15 @@
+//! A class, as its teacher runs it and as its learners reach it with the real OpenSSH client.
+
+/// A classroom, or else a return from a test that cannot run.
+macro_rules! classroom {
+    () => {{
+        if std::process::Command::new("ssh").arg("-V").output().is_err() {
+            return eprintln!("skipped: this test needs the OpenSSH client, `ssh`");
+        }
+        Classroom::new()
+    }};
+}
+
+mod classroom;
+mod lessons;
+mod logins;
