@@ -1,6 +1,8 @@
 //! The command line: parses the arguments and picks a front end.
 
 mod check;
+#[cfg(unix)]
+mod confine;
 mod console;
 mod experiment;
 mod export;
@@ -8,6 +10,8 @@ mod flags;
 mod new;
 mod open;
 mod progress;
+#[cfg(all(unix, feature = "serve"))]
+mod report;
 mod results;
 #[cfg(all(unix, feature = "serve"))]
 mod roster;
@@ -70,6 +74,9 @@ enum Command {
     /// Add, remove or list a class's learners, even while it is being served
     #[cfg(all(unix, feature = "serve"))]
     Roster(roster::Arguments),
+    /// Show how far a class has come, and where it is stuck
+    #[cfg(all(unix, feature = "serve"))]
+    Report(report::Arguments),
     /// Print the JSON Schema of a lesson file, for editors
     Schema,
     /// Print a script that completes downhill's commands in a shell
@@ -109,6 +116,8 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
         Command::Serve(arguments) => serve::main(arguments, console),
         #[cfg(all(unix, feature = "serve"))]
         Command::Roster(arguments) => roster::main(arguments, console),
+        #[cfg(all(unix, feature = "serve"))]
+        Command::Report(arguments) => report::main(arguments, console),
         Command::Schema => console.json(crate::lesson::schema(), true),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

@@ -4,6 +4,10 @@ use super::{Console, Failure, Outcome};
 use crate::tui::{self, Options, Subject};
 
 pub fn main(subject: Subject, kiosk: bool, console: &mut Console) -> Outcome {
+    #[cfg(unix)]
+    if kiosk {
+        super::confine::confine();
+    }
     let parting = tui::run(subject, Options { ascii: console.ascii, kiosk })?;
     parting.notice.iter().for_each(|notice| console.remark(notice));
     parting.signal.map_or(Ok(()), |signal| Err(Failure::Signal(signal)))

@@ -74,7 +74,8 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     let notebooks = arguments.max_learners.into();
     let limits = Limits { notebooks, login: arguments.login_seconds, idle: arguments.idle_minutes };
     let (log, lines) = mpsc::sync_channel(LOG_BACKLOG);
-    let server = Server::bind(address, class.clone(), arguments.course, limits, log)?;
+    let server = Server::bind(address, class.clone(), arguments.course.clone(), limits, log)?;
+    class.remember_course(arguments.course.as_deref())?;
     if let Some(list) = &arguments.roster {
         roster::add_newcomers(&class, list, console)?;
     }

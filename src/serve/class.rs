@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::passphrase;
-use super::roster::Roster;
+use super::roster::{Learner, Roster};
 use crate::diagnostic::Diagnostic;
 
 const HOST_KEY: &str = "host_key";
 const ROSTER: &str = "roster.json";
+const COURSE: &str = "last_course";
 const LEARNERS: &str = "learners";
 const ROSTER_VERSION: u32 = 1;
 
@@ -56,6 +57,31 @@ impl Class {
             Err(error) => Err(Diagnostic::error(format!("`{}` is damaged: {error}", path.display()))
                 .help("mend it, or restore it from a backup")),
         }
+    }
+
+    /// Those on the roster or, with none, whoever has a folder of progress, as guests do.
+    pub(super) fn learners(&self) -> Result<Vec<Learner>, Diagnostic> {
+        if let Some(roster) = self.roster()? {
+            return Ok(roster.learners().cloned().collect());
+        }
+        let folders = fs::read_dir(self.folder.join(LEARNERS)).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Diagnostic::error(format!("there is no class in `{}`", self.folder.display()))
+                .help("start one with `downhill serve`, or name its folder with `--class`"),
+            _ => failure("read", &self.folder)(error),
+        })?;
+        let mut ids: Vec<String> = folders.filter_map(|folder| folder.ok()?.file_name().into_string().ok()).collect();
+        ids.sort();
+        Ok(ids.into_iter().map(|id| Learner { name: id.clone(), login: id.clone(), id, credential: None }).collect())
+    }
+
+    /// The course last served, unless that was the built-in one.
+    pub fn course(&self) -> Result<Option<PathBuf>, Diagnostic> {
+        Ok(self.read(COURSE)?.filter(|path| !path.is_empty()).map(PathBuf::from))
+    }
+
+    pub fn remember_course(&self, course: Option<&Path>) -> Result<(), Diagnostic> {
+        let path = course.and_then(|path| path.canonicalize().ok()).unwrap_or_default();
+        self.write(COURSE, path.to_string_lossy().as_bytes())
     }
 
     /// Changes the roster all at once, or, if `change` fails, not at all.

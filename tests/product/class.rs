@@ -13,3 +13,4 @@ macro_rules! classroom {
 mod classroom;
 mod lessons;
 mod logins;
+mod report;

@@ -103,6 +103,15 @@ mod processes {
     }
 
     #[test]
+    fn a_kiosk_is_held_to_a_gigabyte_and_a_quarter_hour_of_work() {
+        let room = Classroom::new();
+        let mut kiosk = crate::pty::downhill(&["--kiosk", "course"]).folder(&room.path("")).spawn();
+        let process = Pid::from_raw(kiosk.wait_for_step(0).id().cast_signed()).unwrap();
+        assert_eq!(figure(process, "limits", "Max data size"), Some(1_073_741_824));
+        assert_eq!(figure(process, "limits", "Max cpu time"), Some(900));
+    }
+
+    #[test]
     fn a_crashed_notebook_restores_its_learners_terminal_and_disturbs_no_other() {
         let mut room = classroom!();
         let [ada, alan] = ["Ada", "Alan"].map(|name| room.roster("add", name));
