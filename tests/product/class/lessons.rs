@@ -76,6 +76,9 @@ mod processes {
 
     use super::*;
 
+    /// Ctrl-L, and the answer that a terminal gives once it has shown the frame.
+    const REDRAW: &[u8] = b"\x0c\x1b[1;1R";
+
     fn notebooks(room: &Classroom) -> Vec<Pid> {
         let server = u64::from(room.server().as_raw_pid().cast_unsigned());
         let all =
@@ -140,17 +143,22 @@ mod processes {
         let memory = || figure(room.server(), "status", "RssAnon:").unwrap();
         let before = memory();
 
-        // Ctrl-L asks for the whole screen again. The count of written bytes stands still once the link is full.
-        let mut keys = deaf.stdin.take().unwrap();
-        let written = || notebooks(&room).iter().filter_map(|notebook| figure(*notebook, "io", "wchar:")).max();
-        let (mut last, mut unanswered) = (None, 0);
-        other.wait_until("the link to fill", |_| {
-            keys.write_all(b"\x0c\x1b[1;1R").unwrap();
-            let now = written();
-            unanswered = if now == last { unanswered + 1 } else { 0 };
-            last = now;
-            unanswered > 100 && now > Some(1_000_000)
+        // The notebook draws until the megabyte that `ssh` will hold is spent.
+        let (mut keys, both) = (deaf.stdin.take().unwrap(), notebooks(&room));
+        let written = || both.iter().filter_map(|notebook| figure(*notebook, "io", "wchar:")).max().unwrap();
+        for part in 1..=16 {
+            other.wait_until("the link to fill", |_| {
+                keys.write_all(REDRAW).unwrap();
+                written() > part << 16
+            });
+        }
+        let mut redraws = 0;
+        other.wait_until("as many redraws again", |_| {
+            keys.write_all(REDRAW).unwrap();
+            redraws += 1;
+            redraws == 600
         });
+        assert!(written() < 1_400_000, "{} bytes were queued", written());
         for step in 1..=20 {
             keys.write_all(&[0x0c; 1000]).unwrap();
             other.send(" ").wait_for_step(step);
