@@ -36,9 +36,12 @@ impl<'a, R: Read> Blocks<'a, R> {
     pub fn head(&mut self) -> Result<Arc<Source>, Diagnostic> {
         self.fill()?;
         self.refuse_other_formats()?;
-        let lines = |text: &str| text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).count();
-        while !self.ended && self.text.len() < 2 * MAX_ROW_BYTES && lines(&self.text) < HEAD_LINES {
+        let rows = |text: &str| text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).count();
+        let mut found = rows(&self.text);
+        while !self.ended && self.text.len() <= MAX_ROW_BYTES && found < HEAD_LINES {
+            let unseen = self.last_line_start();
             self.fill()?;
+            found += rows(self.whole_lines().get(unseen..).unwrap_or_default());
         }
         Ok(Source::new(self.name, self.whole_lines()))
     }
@@ -81,14 +84,18 @@ impl<'a, R: Read> Blocks<'a, R> {
         self.bytes.clear();
         let read = self.input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut self.bytes);
         self.ended = read.map_err(|error| unreadable(self.name, &error))? < BLOCK_BYTES;
+        // A CR at the very end may yet be followed by an LF, so it waits for the next bytes.
+        let settled = |text: &str| text.len() - usize::from(text.ends_with('\r'));
+        let start = settled(&self.text);
         // With the room that the decoder asks for, it takes all of the bytes.
         self.text.reserve(self.decoder.max_utf8_buffer_length(self.bytes.len()).unwrap_or_default());
         let _ = self.decoder.decode_to_string(&self.bytes, &mut self.text, self.ended);
 
-        // A CR at the very end may yet be followed by an LF.
-        let (settled, pending) = self.text.split_at(self.text.len() - usize::from(self.text.ends_with('\r')));
-        if memchr_iter(b'\r', settled.as_bytes()).any(|at| self.text.as_bytes().get(at + 1) != Some(&b'\n')) {
-            self.text = settled.replace("\r\n", "\n").replace('\r', "\n") + pending;
+        let new = start..settled(&self.text);
+        let is_lone = |at: usize| self.text.as_bytes().get(start + at + 1) != Some(&b'\n');
+        if memchr_iter(b'\r', self.text[new.clone()].as_bytes()).any(is_lone) {
+            let lines = self.text[new.clone()].replace("\r\n", "\n").replace('\r', "\n");
+            self.text.replace_range(new, &lines);
         }
 
         let line = self.last_line_start();
@@ -117,7 +124,8 @@ impl<'a, R: Read> Blocks<'a, R> {
             return Ok(());
         };
         let fault = Diagnostic::error(format!("this file is not a table in plain text: it is {kind}"));
-        Err(fault.help(help).within(&Source::new(self.name, "")))
+        let start = &line[..line.ceil_char_boundary(12)];
+        Err(fault.at(0..start.len()).help(help).within(&Source::new(self.name, start)))
     }
 }
 

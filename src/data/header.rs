@@ -4,7 +4,7 @@ use super::fields::{Cursor, Quotes, Row, Separator};
 use super::sample::{Kind, Sample, Typed};
 
 const UNITS: &str = "mm cm m km ft mi mg g kg lb lbs oz ms s sec min hr hrs yr yrs ml mol kpa hz kw kwh deg rad \
-    usd eur gbp m2 m3 m² m³ m/s km/h mph";
+    usd eur gbp m2 m3 m² m³ m/s km/h mph seconds minutes hours days years metres meters grams dollars euros percent";
 const MOST_DETAILS: usize = 30;
 
 pub struct Header<'a> {

@@ -150,6 +150,9 @@ pub fn fault(text: &str, column: &str) -> Diagnostic {
         _ if is_number(text.trim_matches(|c: char| !c.is_ascii_digit())) => {
             error("is not a plain number").help("keep only the number: a unit or a currency belongs in the header")
         }
+        _ if text.starts_with(char::is_numeric) && !text.contains(|c: char| c.is_ascii_digit()) => {
+            error("is not a plain number").help("write it with the ordinary digits 0 to 9")
+        }
         _ => error("is not a number").help("write a number there, or NA to leave the row out"),
     }
 }

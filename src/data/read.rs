@@ -44,27 +44,31 @@ fn read<R: Read>(
     let layout = Layout::of(&head.text, names).map_err(|fault| fault.within(&head))?;
     let width = layout.columns.len();
 
-    // A file that looks too large is first counted, keeping nothing, so that refusing it takes little memory.
-    let body = &head.text[layout.body..];
-    let expected_rows = (body.lines().count() as f64 * length as f64 / body.len() as f64 * 1.05) as usize;
-    if expected_rows.min(length / width).saturating_mul(width) > limit {
-        let mut counted = Blocks::new(name, open()?);
-        counted.head()?;
-        each_block(counted, &layout, limit, drop)?;
-    }
-
-    let capacity = expected_rows.min(length.min(limit) / width);
-    let mut columns: Vec<Vec<f64>> = (0..width).map(|_| Vec::with_capacity(capacity)).collect();
+    let mut columns = vec![Vec::new(); width];
     let mut sheet = Sheet { separator: layout.separator, blocks: Vec::new() };
-    let mut last_row = None;
+    let (mut last_row, mut unread, mut counted) = (None, length, false);
     each_block(blocks, &layout, limit, |cells| {
+        let rows = cells.values.len() / width;
+        unread = unread.saturating_sub(cells.block.text.len());
+        let rows_to_come = rows + (unread as f64 * rows as f64 / cells.block.text.len() as f64) as usize;
+        // A file that looks too large is first counted, keeping nothing, so that refusing it takes little memory.
+        if !counted && (columns[0].len() + rows_to_come).saturating_mul(width) > limit {
+            let mut again = Blocks::new(name, open()?);
+            again.head()?;
+            each_block(again, &layout, limit, |_| Ok(()))?;
+            counted = true;
+        }
         for (index, column) in columns.iter_mut().enumerate() {
+            if column.is_empty() {
+                column.reserve_exact((rows_to_come + rows_to_come / 16).min(limit / width));
+            }
             column.extend(cells.values.chunks_exact(width).map(|row| row[index]));
         }
         if let Some(start) = cells.last_row {
             last_row = Some((cells.block.clone(), start));
         }
         sheet.blocks.push(cells.has_text.then_some(cells.block));
+        Ok(())
     })?;
 
     let Some((block, start)) = last_row else { return Err(no_rows().within(&head)) };
@@ -79,7 +83,7 @@ fn each_block<R: Read>(
     mut blocks: Blocks<R>,
     layout: &Layout,
     limit: usize,
-    mut take: impl FnMut(Cells),
+    mut take: impl FnMut(Cells) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let mut values = 0;
     let mut take = |cells: Result<Cells, Diagnostic>| {
@@ -89,8 +93,7 @@ fn each_block<R: Read>(
             let message = format!("this table has more values than the limit of {}", count(limit as u64));
             return Err(Diagnostic::error(message).help("keep fewer rows or columns").within(&cells.block));
         }
-        take(cells);
-        Ok(())
+        take(cells)
     };
     blocks.skip(layout.body);
     // Most files are one block, and need no thread.

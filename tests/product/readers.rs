@@ -1,8 +1,11 @@
 //! Seeded property tests of the three readers: any input gives a value or a fault with a place, and never a panic.
 
+use std::path::Path;
+
 use downhill::data::{self, Table};
-use downhill::diagnostic::Diagnostic;
+use downhill::diagnostic::{Diagnostic, Source};
 use downhill::formula::Formula;
+use downhill::lesson::{self, Depth};
 use downhill::notation::Charset;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -98,6 +101,67 @@ fn numbers(file: &str, column: usize) -> Result<Vec<Option<f64>>, Diagnostic> {
     Ok(values.iter().map(|value| Some(*value).filter(|value| !value.is_nan())).collect())
 }
 
+const LESSON: &str = r#"title = "Größe"
+[data.line]
+rows = 5
+generate = { x = "uniform(0, 1)", y = "2*x + normal(0, 0.1)" }
+[data.typed]
+columns = { x = [1, 2], kind = ["a", "NA"] }
+[[cell]]
+id = "fit"
+text = 'The slope is $\frac{1}{2} θ^2$.'
+[cell.descent]
+data = "line"
+model = "w*x + b"
+target = "y"
+start = { w = 0, b = 0 }
+bounds = { w = [0, inf] }
+rate = 0.01
+batch = 2
+steps = 9
+charts = ["cost", "fit"]
+[[cell.compare]]
+label = "bold"
+method = "adam"
+[[cell.note]]
+step = 1
+text = "Closer."
+[[cell.expect]]
+run = "bold"
+holds = "cost < 100"
+[cell.challenge]
+goal = "cost < 0.2"
+adjust = ["rate"]
+solution = { rate = 0.5 }
+[[cell]]
+id = "quiz"
+text = "Why?"
+[cell.quiz]
+question = "Which?"
+choices = [{ text = "This", correct = true, why = "So." }, { text = "That", why = "No." }]
+"#;
+
+/// The lesson, with a few of its words and signs replaced.
+fn damaged_lesson() -> impl Strategy<Value = String> {
+    let words = r#"¦0¦-1¦1e999¦nan¦true¦"x"¦[]¦{}¦[¦"¦$¦\¦=¦,¦é¦\u001b¦rate¦cell¦w¦newton"#;
+    vec((any::<Index>(), jumble(words, 3)), 1..4).prop_map(|edits| {
+        let breaks = |c: char| !c.is_alphanumeric();
+        let parts = LESSON.split_inclusive(breaks).flat_map(|part| <[_; 2]>::from(part.split_at(part.len() - 1)));
+        let mut parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
+        edits.iter().for_each(|(index, text)| *index.get_mut(&mut parts) = text);
+        parts.concat()
+    })
+}
+
+fn check(text: &str) -> lesson::Reading {
+    lesson::read("a.toml", text, Path::new("."), Depth::Check(&mut |_| {}))
+}
+
+#[test]
+fn the_lesson_that_is_damaged_starts_sound() {
+    assert_eq!(check(LESSON).faults, []);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(300) })]
 
@@ -150,7 +214,14 @@ proptest! {
     #[test]
     fn any_formula_gives_a_value_or_a_placed_fault(text in jumble("x¦θ¦2¦.¦e¦(¦(¦)¦)¦+¦-¦−¦*¦/¦^¦²¦,¦ ¦`¦\"¦==¦<¦ and ¦sin¦min¦\x1b", 14)) {
         if let Err(fault) = Formula::parse(&text).and_then(|formula| formula.value(&[("x", 0.5), ("θ", 2.0)])) {
-            assert_placed(&fault.within(&downhill::diagnostic::Source::new("formula", text)));
+            assert_placed(&fault.within(&Source::new("formula", text)));
         }
+    }
+
+    #[test]
+    fn any_lesson_is_read_or_has_a_placed_error(text in damaged_lesson()) {
+        let reading = check(&text);
+        prop_assert_eq!(reading.lesson.is_none(), reading.faults.iter().any(Diagnostic::is_error));
+        reading.faults.iter().for_each(assert_placed);
     }
 }
