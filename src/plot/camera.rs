@@ -31,7 +31,7 @@ impl Camera {
         let quarter = (heading / FRAC_PI_2).floor() * FRAC_PI_2;
         let heading = heading.clamp(quarter + 0.4, quarter + FRAC_PI_2 - 0.4);
         let (sin, cos) = (heading + f64::from(turn.rem_euclid(24)) * TURN).sin_cos();
-        let rows = (room.rows as f64 - 2.3).max(1.0);
+        let rows = (room.rows as f64 - 1.7).max(1.0);
         let height = (rows * (1.0 - tilt)).round().max(1.0);
         let up = Scale::new(extents[2], Spacing::Linear, Ruler::Up(height.max(3.0) as usize));
         let gutter = up.ticks.iter().map(|tick| tick.label.len()).max().unwrap_or(0) as f64 + 1.0;
@@ -123,7 +123,7 @@ impl Camera {
     pub fn draw_far_edges(&self, chart: &mut Chart) {
         let [x, y] = self.away.map(|part| f64::from(part >= 0.0));
         let corners = [[1.0 - x, y, 0.0], [x, y, 0.0], [x, 1.0 - y, 0.0]];
-        chart.path(corners.map(|corner| self.project_shares(corner)), Stroke::Guide, Role::Faint);
+        chart.path(corners.map(|corner| self.project_shares(corner)), Stroke::Faded, Role::Faint);
     }
 
     /// A point on the nearer of the floor's two edges that run along this axis.

@@ -46,10 +46,12 @@ impl Canvas {
                 Mark::Path(points, stroke, role) => {
                     chart.segments(points).for_each(|ends| canvas.segment(ends, *stroke, *role));
                 }
-                Mark::Dots(points, role) | Mark::Tint(points, role) => {
-                    for point in points.iter().filter(|point| chart.shows(**point)) {
-                        canvas.dot(chart.place(*point), *role, matches!(mark, Mark::Tint(..)));
-                    }
+                Mark::Dots(points, symbol, role) if charset == Charset::Ascii => {
+                    let ink = Ink::Glyph(symbol.glyph(charset));
+                    chart.places(points).for_each(|at| canvas.put(at, ink, *role, true));
+                }
+                Mark::Dots(points, _, role) | Mark::Tint(points, role) => {
+                    chart.places(points).for_each(|at| canvas.dot(at, *role));
                 }
                 Mark::Symbol(at, symbol, role) if chart.shows(*at) => {
                     canvas.put(canvas.nudged(chart.place(*at)), Ink::Glyph(symbol.glyph(charset)), *role, false);
@@ -69,14 +71,8 @@ impl Canvas {
                 (Ink::Blank, _) => ' ',
                 (Ink::Glyph(glyph), _) => glyph,
                 (Ink::Dots(dots), Charset::Unicode) => char::from_u32(0x2800 + u32::from(dots)).unwrap_or(' '),
-                (Ink::Dots(dots), Charset::Ascii) if cell.backdrop => {
-                    if dots.count_ones() > 1 {
-                        ':'
-                    } else {
-                        '.'
-                    }
-                }
-                (Ink::Dots(_), Charset::Ascii) => 'o',
+                (Ink::Dots(dots), Charset::Ascii) if dots.count_ones() > 1 => ':',
+                (Ink::Dots(_), Charset::Ascii) => '.',
             };
             let role = if glyph == ' ' { Role::Plain } else { cell.role };
             line.push(glyph.encode_utf8(&mut [0; 4]), role);
@@ -96,9 +92,9 @@ impl Canvas {
         *cell = Cell { ink, role, backdrop };
     }
 
-    fn dot(&mut self, at: Point, role: Role, backdrop: bool) {
+    fn dot(&mut self, at: Point, role: Role) {
         let [x, y] = self.nudged(at);
-        self.speck([(x * 2.0) as usize, (y * 4.0) as usize], role, backdrop);
+        self.speck([(x * 2.0) as usize, (y * 4.0) as usize], role, true);
     }
 
     fn speck(&mut self, [x, y]: [usize; 2], role: Role, backdrop: bool) {
@@ -111,7 +107,8 @@ impl Canvas {
     }
 
     fn segment(&mut self, ends: [Point; 2], stroke: Stroke, role: Role) {
-        let backdrop = matches!(stroke, Stroke::Backdrop | Stroke::Faded | Stroke::Guide);
+        let backdrop = matches!(stroke, Stroke::Backdrop | Stroke::Faded)
+            || (stroke, self.charset) == (Stroke::Guide, Charset::Ascii);
         if self.charset == Charset::Ascii {
             let [run, rise] = [0, 1].map(|axis| ends[1][axis] - ends[0][axis]);
             for at in crossings(ends) {

@@ -41,8 +41,8 @@ pub struct Chart {
 #[derive(Clone, Debug)]
 pub enum Mark {
     Path(Vec<Point>, Stroke, Role),
-    /// Points too many for a symbol each.
-    Dots(Vec<Point>, Role),
+    /// Points too many for a symbol each, unless the medium has no dots. They give way to lines, which would be lost among them.
+    Dots(Vec<Point>, Symbol, Role),
     /// Dots that are scenery: they shade a region.
     Tint(Vec<Point>, Role),
     Symbol(Point, Symbol, Role),
@@ -56,7 +56,7 @@ pub enum Stroke {
     Backdrop,
     /// Scenery too: the line of a replaced run.
     Faded,
-    /// Scenery, dotted: a level to compare with.
+    /// Dotted: a level to compare with.
     Guide,
     Line,
     /// A line that stands out among others, even in ASCII without colour.
@@ -97,7 +97,7 @@ impl Symbol {
             Self::Datum => charset.pick('•', 'o'),
             Self::Beneath => charset.pick('◦', 'v'),
             Self::Picked => charset.pick('◉', 'X'),
-            Self::Class(false) => charset.pick('◦', 'o'),
+            Self::Class(false) => charset.pick('○', 'o'),
             Self::Class(true) => '+',
             Self::Arrow(angle) => nth("→↗↑↖←↙↓↘", ">>^<<<v>", (angle / FRAC_PI_4).round().rem_euclid(8.0) as usize),
         }
@@ -107,7 +107,7 @@ impl Symbol {
 impl Room {
     /// Whether the tick labels have a row of their own, or share the line of the axis.
     pub fn has_label_row(self) -> bool {
-        self.rows >= 12
+        self.rows >= 15
     }
 
     pub fn up(self) -> Ruler {
@@ -186,6 +186,19 @@ impl Chart {
         self.marks.push(Mark::Symbol(at, symbol, role));
     }
 
+    /// Whether so many points can have a symbol each without crowding the chart.
+    pub fn has_room_for(&self, points: usize) -> bool {
+        12 * points <= self.x.cells * self.y.cells
+    }
+
+    /// Draws the points as symbols if there is room, and else as dots.
+    pub fn scatter(&mut self, points: Vec<Point>, symbol: Symbol, role: Role) {
+        match self.has_room_for(points.len()) {
+            true => points.into_iter().for_each(|point| self.symbol(point, symbol, role)),
+            false => self.marks.push(Mark::Dots(points, symbol, role)),
+        }
+    }
+
     /// Marks where a series is now. If that is off the chart, an arrow at the edge points to it.
     pub fn head(&mut self, at: Point, symbol: Symbol, role: Role) {
         let [x, y] = self.place(at);
@@ -215,7 +228,15 @@ impl Chart {
     }
 
     pub fn shows(&self, point: Point) -> bool {
-        let [x, y] = self.place(point);
+        self.holds(self.place(point))
+    }
+
+    /// Those of the points that lie on the chart, in cells.
+    pub fn places<'a>(&'a self, points: &'a [Point]) -> impl Iterator<Item = Point> + 'a {
+        points.iter().map(|point| self.place(*point)).filter(|place| self.holds(*place))
+    }
+
+    fn holds(&self, [x, y]: Point) -> bool {
         (0.0..self.x.cells as f64).contains(&x) && (0.0..self.y.cells as f64).contains(&y)
     }
 

@@ -8,14 +8,14 @@ use super::scene::{Actor, Cast};
 use crate::descent::Fit;
 use crate::notation::Role;
 
-const TILT: f64 = 0.3;
+const TILT: f64 = 0.25;
 /// Up to so many rows, each is tied to the sheet by its residual.
 const FEW: usize = 20;
 
 /// Rows are symbols and the sheet is lines, so the two never blur. A row's symbol tells its side of the sheet: all of
 /// one kind where the model is far off, and a mixture once it runs through the cloud.
 pub fn chart<'a>(cast: &Cast<'a>, fit: Fit<'a>, room: Room) -> Chart {
-    let rows = Rows::new(cast.focus, fit, (room.columns.min(5 * room.rows) * room.rows / 12).clamp(FEW, 1000));
+    let rows = Rows::new(cast.focus, fit, (room.columns.min(5 * room.rows) * room.rows / 10).clamp(FEW, 1000));
     let extents = [rows.extent(0), rows.extent(1), rows.heights(cast.focus)];
     let camera = Camera::new(extents, uphill(&rows), cast.scene.turn, TILT, room);
     let mut chart = Chart::unframed(fit.target_name(), room);
@@ -36,28 +36,29 @@ pub fn chart<'a>(cast: &Cast<'a>, fit: Fit<'a>, room: Room) -> Chart {
         listed.iter().map(stem).collect()
     };
     let shown = stems(&rows.shown);
-    if fit.targets().len() <= FEW {
+    let is_few = fit.targets().len() <= FEW;
+    if is_few {
         chart.path(shown.concat(), Stroke::Line, Role::Faint);
     }
-    let (below, above): (Vec<[Point; 3]>, Vec<_>) = shown.iter().partition(|[row, sheet, _]| row[1] < sheet[1]);
-    below.iter().for_each(|stem| chart.symbol(stem[0], Symbol::Beneath, Role::Plain));
+    // The sheet hides the rows behind it, unless they are too few to spare.
+    let is_below = |[row, sheet, _]: &[Point; 3]| row[1] < sheet[1];
+    let mark = |chart: &mut Chart, in_front: bool| {
+        for stem in shown.iter().filter(|stem| in_front == (is_few || !is_below(stem))) {
+            chart.symbol(stem[0], if is_below(stem) { Symbol::Beneath } else { Symbol::Datum }, Role::Plain);
+        }
+    };
+    mark(&mut chart, false);
     let wires = if cast.is_comparison() { 1 } else { (1 + room.rows * room.grain() / 28).min(4) };
-    let sheet = |actor: Actor<'a>, wires: &[f64]| sheet(actor, &rows, &camera, wires);
     let inner: Vec<f64> = (1..wires).map(|wire| wire as f64 / wires as f64).collect();
-    cast.focus.path(&mut chart, sheet(cast.focus, &inner), Stroke::Line);
-    // In a crowd the sheet's edge lies over the rows, to stay whole; a few rows are worth more than that.
-    let (crowd, few) = if fit.targets().len() <= FEW { (&[][..], &shown[..]) } else { (&above[..], &[][..]) };
-    crowd.iter().for_each(|stem| chart.symbol(stem[0], Symbol::Datum, Role::Plain));
+    cast.focus.path(&mut chart, sheet(cast.focus, &rows, &camera, &inner), Stroke::Line);
     for actor in &cast.actors {
-        let edge = sheet(*actor, &[0.0, 1.0]);
+        let edge = sheet(*actor, &rows, &camera, &[0.0, 1.0]);
         actor.path(&mut chart, edge.iter().copied(), if cast.is_comparison() { Stroke::Line } else { Stroke::Bold });
-        if cast.is_comparison() || !edge.iter().any(|point| chart.shows(*point)) {
+        if cast.is_comparison() || chart.places(&edge).next().is_none() {
             actor.head(&mut chart, edge[edge.len() - 2]);
         }
     }
-    for [row, sheet, _] in few {
-        chart.symbol(*row, if row[1] < sheet[1] { Symbol::Beneath } else { Symbol::Datum }, Role::Plain);
-    }
+    mark(&mut chart, true);
     chart.path(stems(rows.picked).concat(), Stroke::Line, Role::Highlight);
     rows.pick(&mut chart, cast.focus, room, |row| {
         camera.project([rows.feature(0, row), rows.feature(1, row), rows.target(row)])

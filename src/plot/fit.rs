@@ -6,7 +6,7 @@ use super::extent::Extent;
 use super::ground::Ground;
 use super::rows::{Rows, model, sharing, spread};
 use super::scale::{Scale, Spacing};
-use super::scene::Cast;
+use super::scene::{Actor, Cast};
 use crate::descent::{Fit, Loss};
 use crate::notation::Role;
 
@@ -32,74 +32,80 @@ fn probability(score: f64) -> f64 {
     1.0 / (1.0 + (-score).exp())
 }
 
-/// One column: the model's curve through the points, with their residuals. For two classes, the probability of class 1.
+/// One column: the model's curve through the points, with their residuals. For two classes the curve is the
+/// probability of class 1.
 fn curve<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
-    let (fit, is_logistic) = (rows.fit, rows.fit.loss() == Loss::Logistic);
-    let link = |score: f64| if is_logistic { probability(score) } else { score };
+    let (fit, focus, is_logistic) = (rows.fit, cast.focus, rows.fit.loss() == Loss::Logistic);
     let held_out: Vec<Point> = fit.held_out().map_or(Vec::new(), |columns| {
-        spread(columns[0].len(), 400).map(|row| [rows.raw(0, columns[0][row]), columns[1][row]]).collect()
+        spread(columns[0].len(), rows.shown.len().max(400))
+            .map(|row| [rows.raw(0, columns[0][row]), columns[1][row]])
+            .collect()
     });
-    let across = rows.extent(0).union(Extent::of(held_out.iter().map(|point| point[0])));
-    let heights = rows.heights(cast.focus).union(Extent::of(held_out.iter().map(|point| point[1])));
-    let heights = if is_logistic { Extent::of([0.0, 1.0]) } else { heights };
-    let mut chart = frame([(rows.name(0), across), (fit.target_name(), heights)], rows, room);
+    let own = [rows.extent(0), if is_logistic { Extent::of([0.0, 1.0]) } else { rows.heights(focus) }];
+    let [across, up] = [0, 1].map(|axis| own[axis].union(Extent::of(held_out.iter().map(|point| point[axis]))));
+    let mut chart = frame([(rows.name(0), across), (fit.target_name(), up)], rows, room);
     chart.legend = cast.legend(room);
 
     let place = |row: u32| [rows.feature(0, row), rows.target(row)];
-    let mut predict = model(cast.focus, fit);
-    let mut residuals = |listed: &mut dyn Iterator<Item = u32>| -> Vec<Point> {
-        listed.map(place).flat_map(|[x, y]| [[x, y], [x, link(predict(&[x]))], GAP]).collect()
+    let curve_of = |actor: Actor<'a>| {
+        let mut predict = model(actor, fit);
+        move |x: f64| [x, if is_logistic { probability(predict(&[x])) } else { predict(&[x]) }]
     };
-    if !is_logistic && !cast.is_comparison() && cast.focus.settings().batching.is_none() {
-        let lines = residuals(&mut spaced(rows, &chart).into_iter());
-        chart.path(lines, Stroke::Line, Role::Faint);
-    }
-    if held_out.len() * 12 <= chart.x.cells * chart.y.cells {
-        held_out.iter().for_each(|point| chart.symbol(*point, Symbol::Holdout, Role::Highlight));
-        chart.legend.extend(held_out.first().map(|_| room.key(Symbol::Holdout, Role::Highlight, "holdout")));
-    } else {
-        chart.marks.push(Mark::Dots(held_out, Role::Faint));
-        chart.legend.push(room.line_key(Stroke::Guide, Role::Faint, "holdout"));
-    }
-    let few = rows.are_few(&chart) || is_logistic;
-    if !few {
-        rows.scatter(&mut chart, place);
+    let residuals = |listed: &[u32]| -> Vec<Point> {
+        let mut on_curve = curve_of(focus);
+        listed.iter().map(|row| place(*row)).flat_map(|point| [point, on_curve(point[0]), GAP]).collect()
+    };
+    if !is_logistic && !cast.is_comparison() && focus.settings().batching.is_none() {
+        let stroke = if chart.has_room_for(rows.shown.len()) { Stroke::Line } else { Stroke::Backdrop };
+        chart.path(residuals(&spaced(rows, &chart)), stroke, Role::Faint);
     }
     let samples = chart.x.extent().spread(chart.x.cells * room.grain() + 1);
-    for actor in &cast.actors {
-        let mut predict = model(*actor, fit);
-        let points: Vec<Point> = samples.clone().map(|x| [x, link(predict(&[x]))]).collect();
-        if is_logistic && actor.index == cast.focus.index {
-            let sides = points.windows(2).filter(|pair| {
-                (pair[0][1] - 0.5) * (pair[1][1] - 0.5) < 0.0 || (pair[0][1] == 0.5 && pair[1][1] != 0.5)
-            });
-            let boundaries = sides
-                .flat_map(|pair| [[pair[0][0].midpoint(pair[1][0]), 0.0], [pair[0][0].midpoint(pair[1][0]), 1.0], GAP]);
-            chart.path(boundaries, Stroke::Guide, Role::Highlight);
-            chart.legend.push(room.line_key(Stroke::Guide, Role::Highlight, "boundary"));
-        }
-        actor.path(&mut chart, points, Stroke::Line);
-    }
-    chart.path(residuals(&mut rows.picked.iter().copied()), Stroke::Line, Role::Highlight);
+    let curves: Vec<Vec<Point>> =
+        cast.actors.iter().map(|actor| samples.clone().map(curve_of(*actor)).collect()).collect();
     if is_logistic {
-        classes(&mut chart, rows, place);
-    } else if few {
-        rows.scatter(&mut chart, place);
+        chart.path(boundaries(&curves[curves.len() - 1]), Stroke::Guide, Role::Highlight);
+        chart.legend.push(room.line_key(Stroke::Guide, Role::Highlight, "boundary"));
     }
-    for (turn, actor) in cast.actors.iter().rev().enumerate() {
-        let x = chart.x.extent().at(1.0 - (0.5 + 2.0 * turn as f64) / chart.x.cells as f64);
-        let end = [x, link(model(*actor, fit)(&[x]))];
-        if cast.is_comparison() || !chart.shows(end) {
-            actor.head(&mut chart, end);
+    for (actor, points) in cast.actors.iter().zip(&curves) {
+        actor.path(&mut chart, points.iter().copied(), Stroke::Line);
+    }
+    chart.path(residuals(rows.picked), Stroke::Line, Role::Highlight);
+    if !held_out.is_empty() {
+        let is_dotted = room.grain() > 1 && !chart.has_room_for(held_out.len());
+        chart.legend.push(room.key(
+            if is_dotted { Symbol::Datum } else { Symbol::Holdout },
+            Role::Highlight,
+            "holdout",
+        ));
+        chart.scatter(held_out, Symbol::Holdout, Role::Highlight);
+    }
+    match is_logistic {
+        true => classes(&mut chart, rows, place),
+        false => chart.scatter(rows.shown.iter().map(|row| place(*row)).collect(), Symbol::Datum, Role::Plain),
+    }
+    // Each curve is marked near its right end, a little short of the one before; or pointed to, if it is off the chart.
+    for (turn, (actor, points)) in cast.actors.iter().zip(&curves).rev().enumerate() {
+        let mut shown = points.iter().rev().filter(|point| chart.shows(**point));
+        match shown.clone().nth(2 * turn * room.grain()).or(shown.next()).copied() {
+            Some(point) if cast.is_comparison() => actor.head(&mut chart, point),
+            Some(_) => {}
+            None => actor.head(&mut chart, points[points.len() / 2]),
         }
     }
-    rows.pick(&mut chart, cast.focus, room, place);
+    rows.pick(&mut chart, focus, room, place);
     chart
+}
+
+/// Upright lines wherever a curve of probability passes one half.
+fn boundaries(curve: &[Point]) -> impl Iterator<Item = Point> {
+    let crossings =
+        curve.windows(2).filter(|pair| (pair[0][1] > 0.5) != (pair[1][1] > 0.5) && !(pair[0][1] + pair[1][1]).is_nan());
+    crossings.map(|pair| pair[0][0].midpoint(pair[1][0])).flat_map(|x| [[x, 0.0], [x, 1.0], GAP])
 }
 
 /// The rows whose residuals are drawn: all of a few, or else some that lie far enough apart not to merge in a smear.
 fn spaced(rows: &Rows, chart: &Chart) -> Vec<u32> {
-    if rows.are_few(chart) {
+    if chart.has_room_for(rows.shown.len()) {
         return rows.shown.clone();
     }
     let mut taken = vec![false; chart.x.cells + 4];
@@ -136,8 +142,8 @@ fn territories<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
         ([chart.x.extent(), chart.y.extent()], [chart.x.cells.min(80), (2 * chart.y.cells).min(50)]);
     let mut predict = model(cast.focus, rows.fit);
     let lattice = chart.cells().filter(|([column, row], _)| (column + 2 * row) % 4 == 0).map(|(_, point)| point);
-    chart.marks.push(Mark::Tint(lattice.filter(|point| predict(point) > 0.0).collect(), class_role(true)));
-    let crowded = !rows.are_few(&chart);
+    chart.marks.push(Mark::Tint(lattice.filter(|point| predict(point) > 0.0).collect(), Role::Faint));
+    let crowded = !chart.has_room_for(rows.shown.len());
     if crowded {
         classes(&mut chart, rows, place);
     }
@@ -186,7 +192,7 @@ fn agreement(cast: &Cast, rows: &Rows, room: Room) -> Chart {
         chart.legend.push(room.line_key(Stroke::Line, Role::Good, "perfect"));
         let residuals = rows.picked.iter().map(|row| place(*row)).flat_map(|[x, y]| [[x, y], [x, x], GAP]);
         chart.path(residuals, Stroke::Line, Role::Highlight);
-        rows.scatter(&mut chart, place);
+        chart.scatter(rows.shown.iter().map(|row| place(*row)).collect(), Symbol::Datum, Role::Plain);
         if !rows.shown.iter().any(|row| chart.shows(place(*row))) {
             focus.head(&mut chart, place(rows.shown[0]));
         }

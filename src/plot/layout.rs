@@ -4,6 +4,8 @@
 const LEAST: [usize; 2] = [19, 6];
 const LEAST_PICTURE: [usize; 2] = [27, 8];
 const GAP: usize = 2;
+/// A picture claims the area of so many strips: the first if it can, and else, or beside just one, the second.
+const PICTURE_WEIGHTS: [f64; 2] = [1.9, 1.4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
@@ -45,14 +47,12 @@ fn plan(wants: &[Want], frame: Frame) -> Option<Plan> {
     if let [want] = wants {
         return (1..=charts).filter_map(|across| grid(*want, across, frame)).min_by(best);
     }
-    let weight = |wants: &[Want]| wants.iter().map(|want| want.weight()).sum::<f64>();
     let cuts = (1..wants.len()).flat_map(|cut| [(cut, true), (cut, false)]);
     let plans = cuts.filter_map(|(cut, beside)| {
         let (before, after) = wants.split_at(cut);
-        let counts = [before, after].map(|wants| wants.iter().map(|want| want.charts()).sum::<usize>() as f64);
-        let shares = [weight(before) / weight(wants), counts[0] / (counts[0] + counts[1])];
-        shares.into_iter().find_map(|share| {
-            let (first, second) = frame.cut(share, beside);
+        PICTURE_WEIGHTS.into_iter().skip(usize::from(charts == 2)).find_map(|picture| {
+            let weight = |wants: &[Want]| wants.iter().map(|want| want.weight(picture)).sum::<f64>();
+            let (first, second) = frame.cut(weight(before) / weight(wants), beside);
             let (first, second) = (plan(before, first)?, plan(after, second)?);
             Some(Plan { fault: first.fault + second.fault, frames: [first.frames, second.frames].concat() })
         })
@@ -60,7 +60,7 @@ fn plan(wants: &[Want], frame: Frame) -> Option<Plan> {
     plans.min_by(best)
 }
 
-/// The charts of one kind in equal frames, so many across.
+/// The charts of one kind in equal frames, so many across. A last row that is one short has wider ones.
 fn grid(want: Want, across: usize, frame: Frame) -> Option<Plan> {
     let down = want.charts().div_ceil(across);
     let (columns, rows) = (((frame.columns + GAP) / across).checked_sub(GAP)?, frame.rows / down);
@@ -71,12 +71,14 @@ fn grid(want: Want, across: usize, frame: Frame) -> Option<Plan> {
     let place = |index: usize| {
         let (row, column) = (index / across, index % across);
         let [top, bottom] = [row, row + 1].map(|row| frame.rows * row / down);
+        let columns = (frame.columns + GAP) / across.min(want.charts() - row * across) - GAP;
         Frame { left: frame.left + column * (columns + GAP), top: frame.top + top, columns, rows: bottom - top }
     };
-    let (shape, low) = if want == Want::Picture { (2.8, 12.0) } else { (4.0, 8.0) };
+    let (shape, ample) = if want == Want::Picture { (2.8, [38.0, 14.0]) } else { (4.5, [28.0, 7.0]) };
     let misshapen = (columns as f64 / rows as f64 / shape).ln().powi(2);
-    let cramped = 2.0 * (low / rows as f64).ln().max(0.0) + (28.0 / columns as f64).ln().max(0.0);
-    Some(Plan { fault: (misshapen + cramped) * want.weight(), frames: (0..want.charts()).map(place).collect() })
+    let cramped = (ample[0] / columns as f64).ln().max(0.0) + 2.0 * (ample[1] / rows as f64).ln().max(0.0);
+    let fault = (misshapen + cramped) * want.weight(PICTURE_WEIGHTS[0]);
+    Some(Plan { fault, frames: (0..want.charts()).map(place).collect() })
 }
 
 impl Want {
@@ -88,9 +90,9 @@ impl Want {
     }
 
     /// Its claim on the area.
-    fn weight(self) -> f64 {
+    fn weight(self, picture: f64) -> f64 {
         match self {
-            Self::Picture => 1.4,
+            Self::Picture => picture,
             Self::Strips(count) => (count as f64).powf(0.7),
         }
     }

@@ -1,6 +1,6 @@
 //! The rows that a chart of a fit shows, and models' values, both in the data's own units.
 
-use super::chart::{Chart, Mark, Point, Room, Symbol};
+use super::chart::{Chart, Point, Room, Symbol};
 use super::extent::Extent;
 use super::scene::{Actor, Cast};
 use crate::descent::{Fit, Loss};
@@ -69,20 +69,6 @@ impl<'a> Rows<'a> {
             } else {
                 format!("{} of {} rows", count(shown), count(all))
             });
-        }
-    }
-
-    /// Whether the rows are few enough for a symbol each.
-    pub fn are_few(&self, chart: &Chart) -> bool {
-        self.shown.len() * 12 <= chart.x.cells * chart.y.cells
-    }
-
-    /// Draws the rows, wherever `place` puts each.
-    pub fn scatter(&self, chart: &mut Chart, place: impl Fn(u32) -> Point) {
-        let points = self.shown.iter().map(|row| place(*row));
-        match self.are_few(chart) {
-            true => points.for_each(|point| chart.symbol(point, Symbol::Datum, Role::Plain)),
-            false => chart.marks.push(Mark::Dots(points.collect(), Role::Plain)),
         }
     }
 

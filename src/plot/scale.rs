@@ -68,10 +68,10 @@ impl Spacing {
     /// The round distances between ticks that are worth trying on this span.
     fn strides(self, span: f64) -> impl Iterator<Item = f64> {
         let power = span.log10().floor() as i32;
-        let leading: &[f64] = if self.is_log() { &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0] } else { &[1.0, 2.0, 5.0] };
+        let leading: &[f64] = if self.is_log() { &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0] } else { &[1.0, 2.0, 2.5, 5.0] };
         (power - 2..=power + 1)
             .flat_map(move |power| leading.iter().map(move |digit| digit * 10f64.powi(power)))
-            .filter(move |stride| self == Self::Linear || *stride >= 1.0)
+            .filter(move |stride| self == Self::Linear || stride.fract() == 0.0)
     }
 
     /// `size` is the largest value on the axis, so that all of its labels take one form.
@@ -87,6 +87,11 @@ impl Spacing {
     }
 }
 
+/// Ticks at multiples of 2.5 are a little harder to read than the rest.
+fn awkwardness(stride: f64) -> f64 {
+    if (stride.log10().rem_euclid(1.0) - 2.5f64.log10()).abs() < 0.01 { 0.09 } else { 0.0 }
+}
+
 impl Scale {
     /// The scale that covers the extent with the least waste and a pleasant number of ticks. On a log scale the
     /// extent is in decades.
@@ -95,25 +100,27 @@ impl Scale {
         let kept = f64::from(spacing == Spacing::LogAboveZero && ruler.cells() > 2);
         let room = ruler.cells() as f64 - 1.0 - kept;
         let size = extent.low.abs().max(extent.high.abs());
-        let candidate = |stride: f64| {
-            let label = spacing.label(-(size / stride).floor() * stride, size).len().saturating_sub(1);
-            let (least, pleasant) = ruler.gaps(label);
-            let ends = |gap: f64| {
-                let [low, high] = [extent.low, extent.high].map(|end| end / stride * gap);
-                ((low + OVERHANG).floor(), (high - OVERHANG).ceil())
-            };
-            let widest = ((room + 2.0 * OVERHANG) * stride / extent.span()).floor();
-            let gap =
-                [widest, widest - 1.0].into_iter().find(|gap| *gap >= least && ends(*gap).1 - ends(*gap).0 <= room)?;
-            let (low, high) = ends(gap);
+        let widest = |stride: f64| ((room + 2.0 * OVERHANG) * stride / extent.span()).floor();
+        let candidate = |(stride, gap): (f64, f64)| {
+            let (least, pleasant) = ruler.gaps(spacing.label((size / stride).floor() * stride, size).len());
+            let [low, high] = [extent.low, extent.high].map(|end| end / stride * gap);
+            let (low, high) = ((low + OVERHANG).floor(), (high - OVERHANG).ceil());
+            if gap < least || high - low > room {
+                return None;
+            }
+
             let spare = if low == 0.0 || extent.low == 0.0 { 0.0 } else { ((room - (high - low)) / 2.0).floor() };
             let first = low - spare;
             let ticks = ((first + room) / gap).floor() - (first / gap).ceil() + 1.0;
             let waste = 1.0 - extent.span() / stride * gap / (room + 2.0 * OVERHANG);
-            let fault = waste + 0.15 * (gap / pleasant).ln().abs() + [2.0, 1.0, 0.15, 0.0][ticks.min(3.0) as usize];
+            let fault = waste
+                + awkwardness(stride)
+                + 0.15 * (gap / pleasant).ln().abs()
+                + [2.0, 1.0, 0.15, 0.0][ticks.min(3.0) as usize];
             Some((fault, stride, gap, first - kept))
         };
-        match spacing.strides(extent.span()).filter_map(candidate).min_by(|a, b| a.0.total_cmp(&b.0)) {
+        let gaps = |stride: f64| [0.0, 1.0, 2.0, 4.0].map(|less| (stride, widest(stride) - less));
+        match spacing.strides(extent.span()).flat_map(gaps).filter_map(candidate).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, stride, gap, first)) => Self::bare(spacing, first, stride / gap, ruler).ticked(stride),
             None => {
                 let unit = extent.span() / room.max(0.5);
@@ -130,7 +137,10 @@ impl Scale {
         let fault = |stride: &f64| {
             let (least, pleasant) = ruler.gaps(Spacing::Linear.label(size - size % stride, size).len());
             let gap = stride / unit;
-            (gap / pleasant).ln().abs() + f64::from(gap < least) * 9.0 + f64::from((gap - gap.round()).abs() > 1e-6)
+            (gap / pleasant).ln().abs()
+                + 8.0 * awkwardness(*stride)
+                + f64::from(gap < least) * 9.0
+                + f64::from((gap - gap.round()).abs() > 1e-6)
         };
         match Spacing::Linear.strides(scale.extent().span()).min_by(|a, b| fault(a).total_cmp(&fault(b))) {
             Some(stride) => scale.ticked(stride),

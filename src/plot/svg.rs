@@ -97,9 +97,8 @@ impl Image<'_> {
                 };
                 self.stroke(&data, *role, style);
             }
-            Mark::Dots(points, role) | Mark::Tint(points, role) => {
-                let shown = points.iter().filter(|point| chart.shows(**point));
-                let dots = shown.map(|point| self.pixel(chart.place(*point)));
+            Mark::Dots(points, _, role) | Mark::Tint(points, role) => {
+                let dots = chart.places(points).map(|place| self.pixel(place));
                 let data: String = dots.map(|[x, y]| format!("M{x:.1} {y:.1}h0")).collect();
                 self.stroke(&data, *role, if matches!(mark, Mark::Tint(..)) { "" } else { " stroke-width=\"3\"" });
             }

@@ -113,8 +113,8 @@ fn every_chart_in_both_character_sets() {
 
 #[test]
 fn a_marker_sits_beside_the_tick_of_its_value() {
-    let text = Stage::of("function = 'x^2'; start = { x = 8 }; rate = 0.25; steps = 10", &[]).at(1).alone(Parameters);
-    assert_eq!(label(&text, find(&text, '●').unwrap().1), "4");
+    let text = Stage::of("function = 'x^2'; start = { x = 10 }; rate = 0.25; steps = 10", &[]).at(1).alone(Parameters);
+    assert_eq!(label(&text, find(&text, '●').unwrap().1), "5");
 }
 
 #[test]

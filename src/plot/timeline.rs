@@ -12,7 +12,10 @@ use crate::notation::Role;
 
 /// A series gets a log scale when its largest value is so many times its least.
 const LOG_RATIO: f64 = 50.0;
-/// A series that plunges so many decades below the rest is let go, lest it flatten them.
+/// A lone cost stays on a plain scale, where its steps look as large as they are, until it has changed by this
+/// factor: soon for a fit, whose slow last stretch matters, and late for a formula, which is seen to level off.
+const PATIENCE: (f64, f64) = (16.0, 1e4);
+/// A series that plunges so many decades below the rest is let go, lest it flatten the differences between them.
 const PLUNGE: f64 = 12.0;
 
 /// One line on a chart.
@@ -176,30 +179,39 @@ fn heights(series: &[Series], traces: &[Vec<Point>], cast: &Cast, clock: Clock) 
     for (series, trace) in series.iter().zip(traces) {
         let (study, until) = (series.actor.study, clock.steps(series.actor));
         let foreseen = study.tame(series.quantity, until).with(trace[0][1]);
-        let near =
-            |goal: &f64| is_parameter || *goal <= 0.0 && foreseen.all.low < 0.0 || *goal > foreseen.all.low / 1e3;
-        tame = tame.union(foreseen).union(Spread::of(series.goal().filter(near)));
+        tame = tame.union(foreseen);
         depths.push(foreseen.positive.low.log10());
         if study.runaway.is_none() || (follow && series.actor.index.is_some()) {
             flight = flight.union(study.foreseen(series.quantity, until));
             seen = seen.union(Spread::of(trace.iter().map(|point| point[1])));
         }
     }
-    // A lone cost starts out on a plain scale, where its first steps look as large as they are.
-    let is_lone_cost = !cast.is_comparison() && series.iter().any(|series| series.quantity == Quantity::Cost);
+    // The value at the minimum belongs on the chart, unless it is so far off that it would crush what else is there.
+    let is_one_name = series.iter().all(|other| other.quantity == series[0].quantity) || cast.is_comparison();
+    let near = |goal: &f64| match (is_parameter, tame.all) {
+        (true, reach) => is_one_name || reach.opened().padded(4.0).holds(*goal),
+        (false, reach) => reach.low < 0.0 || *goal > reach.low / 1e3,
+    };
+    let tame = tame.union(Spread::of(series.iter().filter_map(Series::goal).filter(near)));
     let all = tame.union(flight).union(seen);
     let spans = |spread: Spread, ratio: f64| spread.positive.high >= ratio * spread.positive.low;
-    let is_log = spans(all, LOG_RATIO) && (!is_lone_cost || spans(seen, LOG_RATIO / 3.0));
+    let is_lone_cost = !cast.is_comparison() && series.iter().any(|series| series.quantity == Quantity::Cost);
+    let patience = if cast.focus.run.objective().rows().is_some() { PATIENCE.0 } else { PATIENCE.1 };
+    // What a held-out loss has to tell lies in small turns long after the first fall.
+    let is_log = match series[0].quantity {
+        Quantity::Holdout => spans(all, LOG_RATIO / 5.0),
+        _ => spans(all, LOG_RATIO) && (!is_lone_cost || spans(seen, patience)),
+    };
     if is_parameter || all.all.low < 0.0 || !is_log {
         let Extent { low, high } = tame.all;
-        let from_zero = !is_parameter && low > 0.0 && (low < high / 3.0 || low == high);
+        let from_zero = !is_parameter && low > 0.0 && (low < high / 3.0 || high - low <= high / 100.0);
         return (if from_zero { tame.all.with(0.0) } else { tame.all }.grown(seen.all), Spacing::Linear);
     }
     let decades = |extent: Extent| Extent::of([extent.low.log10(), extent.high.log10()]);
     let extent = decades(tame.union(flight).positive).grown(decades(seen.positive));
     depths.retain(|depth| depth.is_finite());
     depths.sort_by(|a, b| b.total_cmp(a));
-    match depths.windows(2).find(|pair| pair[0] - pair[1] > PLUNGE) {
+    match depths.windows(2).skip(1).find(|pair| pair[0] - pair[1] > PLUNGE) {
         Some(pair) => (Extent { low: pair[0] - ((extent.high - pair[0]) / 2.0).max(2.0), ..extent }, Spacing::Log),
         None => (extent, if all.all.low == 0.0 { Spacing::LogAboveZero } else { Spacing::Log }),
     }
