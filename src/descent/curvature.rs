@@ -42,6 +42,11 @@ impl Curvature {
         self.hessian[(row, column)]
     }
 
+    /// The curvature along just these parameters, of which there is at least one, with the others held still.
+    pub fn along(&self, parameters: &[usize]) -> Option<Self> {
+        Self::new(self.hessian.select_rows(parameters).select_columns(parameters))
+    }
+
     /// 2/λmax: the limit on the rate of plain descent over all rows.
     pub fn max_stable_rate(&self) -> Option<f64> {
         Some(2.0 / self.greatest()).filter(|rate| *rate > 0.0 && rate.is_finite())

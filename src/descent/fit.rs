@@ -41,6 +41,8 @@ pub(super) struct Model {
     pub target: String,
     pub loss: Loss,
     pub prediction: Tape,
+    /// The prediction's slope along each parameter, in the graph of each row's cost.
+    pub slopes: Vec<Node>,
     /// For a model that is linear in its parameters. At θ = 0 it gives what multiplies each parameter, then the
     /// prediction, then the target.
     pub linear: Option<Tape>,
@@ -57,12 +59,13 @@ impl Model {
         loss: Loss,
     ) -> Self {
         let inputs = parameters + features.len();
+        let slopes = graph.gradient(root, parameters);
         let linear = graph.degree(root, parameters).is_some_and(|degree| degree <= 1).then(|| {
-            let mut outputs = graph.gradient(root, parameters);
+            let mut outputs = slopes.clone();
             outputs.extend([root, graph.input(inputs)]);
             graph.compile(inputs + 1, &outputs)
         });
-        Self { features, target, loss, prediction: graph.compile(inputs, &[root]), linear }
+        Self { features, target, loss, prediction: graph.compile(inputs, &[root]), slopes, linear }
     }
 }
 

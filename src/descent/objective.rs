@@ -158,6 +158,28 @@ impl Objective {
         term.graph.print(term.slopes[parameter], &term.labels, room)
     }
 
+    /// [`Objective::slope_formula`] of a cost with no data, with these numbers in place of the parameters.
+    pub fn slope_arithmetic(&self, parameter: usize, numbers: &[String]) -> Option<String> {
+        let term = self.whole.as_ref().filter(|_| self.data.is_none())?;
+        term.graph.print_numbers(term.slopes[parameter], numbers)
+    }
+
+    /// The slope of the model's prediction along a parameter, as a formula, if that fits in `room` characters.
+    pub fn prediction_slope_formula(&self, parameter: usize, room: usize) -> Option<String> {
+        let fit = self.fit()?;
+        fit.data.term.graph.print(fit.model.slopes[parameter], &fit.data.term.labels, room)
+    }
+
+    /// The penalty's part of the gradient, where there is one.
+    pub fn penalty_gradient(&self, theta: &[f64]) -> Option<Vec<f64>> {
+        self.whole.as_ref().filter(|_| self.has_penalty()).map(|term| term.gradient.at(theta))
+    }
+
+    /// Whether the cost may have a corner or a jump, as `abs`, `max` and `floor` give it.
+    pub fn has_corners(&self) -> bool {
+        self.terms().any(|(term, _)| term.graph.has_corners(term.root, self.names().len()))
+    }
+
     /// Whether the cost is a polynomial of degree two or less in the parameters.
     pub fn is_quadratic(&self) -> bool {
         self.terms().all(|(term, _)| term.degree.is_some_and(|degree| degree <= 2))

@@ -43,6 +43,11 @@ impl State {
         }
     }
 
+    /// With all rows, the gradient here. With batches, the gradient of the batch that led here.
+    pub fn gradient(&self) -> &[f64] {
+        &self.gradient
+    }
+
     /// The cost over all rows. With batches the first call computes it.
     pub fn cost(&self, objective: &Objective) -> f64 {
         *self.cost.get_or_init(|| objective.cost(&self.parameters))

@@ -3,7 +3,7 @@
 use super::graph::Kind;
 use super::token::RAISED;
 use super::{Graph, Node, Op};
-use crate::notation::short;
+use crate::notation::{digits, short};
 
 /// How tightly a piece of text holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -20,13 +20,21 @@ struct Printer<'a> {
     names: &'a [String],
     /// How many more nodes may be visited: shared nodes can make the text vastly longer than the graph.
     budget: usize,
+    /// Whether the names are numbers, which cannot multiply by touching.
+    numeric: bool,
 }
 
 impl Graph {
     /// The node as text, given each input's name, unless that takes more than `room` characters.
     pub fn print(&self, node: Node, names: &[String], room: usize) -> Option<String> {
-        let text = Printer { graph: self, names, budget: 2 * room.min(200) }.print(node, Grip::Condition)?;
+        let text =
+            Printer { graph: self, names, budget: 2 * room.min(200), numeric: false }.print(node, Grip::Condition)?;
         (text.chars().count() <= room).then_some(text)
+    }
+
+    /// The node as arithmetic, given each input's number, in brackets if it is negative. `None` if that is very long.
+    pub fn print_numbers(&self, node: Node, numbers: &[String]) -> Option<String> {
+        Printer { graph: self, names: numbers, budget: 100, numeric: true }.print(node, Grip::Condition)
     }
 }
 
@@ -36,7 +44,11 @@ impl Printer<'_> {
         self.budget = self.budget.checked_sub(1)?;
         let (text, grip) = match self.graph.kinds[node.0] {
             Kind::Constant(bits) => {
-                (short(f64::from_bits(bits)).replacen('-', "−", usize::from(f64::from_bits(bits) < 0.0)), Grip::Atom)
+                let value = f64::from_bits(bits);
+                // A number as it was typed keeps its digits; one such as 1/3 is cut short.
+                let text =
+                    Some(digits(value, 7)).filter(|text| text.parse() == Ok(value)).unwrap_or_else(|| short(value));
+                (text.replacen('-', "−", usize::from(value < 0.0)), Grip::Atom)
             }
             Kind::Input(index) => (self.names[index].clone(), Grip::Atom),
             Kind::Apply(op, a, b) => self.operation(op, a, b)?,
@@ -86,6 +98,9 @@ impl Printer<'_> {
         let (left, right) = (self.print(a, Grip::Product)?, self.after_sign(b, Grip::Product)?);
         if let Some(divisor) = right.strip_prefix("1/") {
             return Some(format!("{left}/{divisor}"));
+        }
+        if self.numeric {
+            return Some(format!("{left} × {right}"));
         }
         let first_word = right.chars().take_while(|c| c.is_alphabetic() || *c == '_').count();
         let touches = self.graph.number(a).is_some()

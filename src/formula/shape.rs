@@ -36,6 +36,14 @@ impl Graph {
         self.degrees(root, parameters)[root.0]
     }
 
+    /// Whether `root` may have a corner or a jump as the first `parameters` inputs change.
+    pub fn has_corners(&self, root: Node, parameters: usize) -> bool {
+        let degrees = self.degrees(root, parameters);
+        let breaks = |op: Op| op.is_condition() || matches!(op, Op::Abs | Op::Min | Op::Max | Op::Floor);
+        let is_corner = |node: &Node| matches!(self.kinds[node.0], Kind::Apply(op, ..) if breaks(op));
+        self.under(&[root]).iter().any(|node| is_corner(node) && degrees[node.0] != Some(0))
+    }
+
     fn degrees(&self, root: Node, parameters: usize) -> Vec<Option<u32>> {
         let mut degrees: Vec<Option<u32>> = Vec::with_capacity(root.0 + 1);
         for kind in &self.kinds[..=root.0] {

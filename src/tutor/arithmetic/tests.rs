@@ -1,0 +1,126 @@
+use super::*;
+use crate::formula::calculate;
+use crate::tutor::fixtures::{CLOUD, HOMES, METHODS, STUDY, VOTES, function, run};
+
+const BOWL: &str = "function = '3*x^2 + x'; start = { x = 2 }";
+
+fn texts(lines: &[Line]) -> Vec<String> {
+    lines.iter().map(Line::text).collect()
+}
+
+fn shown(keys: &str, step: u64) -> String {
+    texts(&arithmetic(&run(keys, step), 3, 78, Charset::Unicode)).join("\n")
+}
+
+#[track_caller]
+fn assert_shows(keys: &str, step: u64, parts: &[&str]) {
+    let shown = shown(keys, step);
+    assert!(parts.iter().all(|part| shown.contains(part)), "{shown}");
+}
+
+#[test]
+fn a_step_shows_the_slope_as_a_formula_its_value_and_the_update() {
+    assert_shows(&format!("{BOWL}; rate = 0.05"), 1, &["slope = 6x + 1 = 6 × 2 + 1 = 13", "x ← 2 − 0.05 × 13 = 1.35"]);
+}
+
+#[test]
+fn the_start_shows_the_cost_and_the_rule_but_not_the_next_value() {
+    assert_eq!(shown(&format!("{BOWL}; rate = 0.05"), 0), "cost = 3·x² + x\nslope = 6x + 1\nx ← x − rate × slope");
+}
+
+#[test]
+fn a_stochastic_step_shows_its_row_its_prediction_and_its_error() {
+    let keys = format!("{STUDY}; rate = 0.1; batch = 1; order = 'cycle'");
+    assert_shows(
+        &keys,
+        2,
+        &["row 2: hours = 2, prediction 3.3, error = 3.3 − 4 = -0.7", "w ← 1.1 − 0.1 × (-1.4) = 1.24"],
+    );
+}
+
+#[test]
+fn each_method_shows_its_own_working() {
+    let cases: [(&str, u64, &[&str]); 8] = [
+        ("rate = 0.05; method = 'momentum'", 2, &["velocity ← 0.9 × 13 + 9.1 = 20.8", "1.35 − 0.05 × 20.8 = 0.31"]),
+        ("rate = 0.05; method = 'nesterov'", 1, &["(13 + 0.9 × 13) = 0.765"]),
+        ("rate = 1; method = 'adagrad'", 2, &["squares ← 169 + 7² = 218", "7/√(218)"]),
+        ("rate = 0.1; method = 'adam'", 1, &["= 1.3, corrected 13", "= 0.169, corrected 169", "= 1.9"]),
+        ("rate = 1; method = 'newton'", 1, &["curvature = 6", "2 − 1 × 13/6 = -0.1667"]),
+        ("rate = 0.4; method = 'double-halve'", 1, &["try x = 2 − 0.4 × 13 = -3.2", "14 → 27.52: refused", "to 0.2"]),
+        ("rate = 1; method = 'backtracking'", 1, &["0.25 is kept after 2 halvings"]),
+        ("rate = 0.05; bounds = { x = [1.5, 9] }", 1, &["= 1.35, held at 1.5"]),
+    ];
+    for (keys, step, parts) in cases {
+        assert_shows(&format!("{BOWL}; {keys}"), step, parts);
+    }
+}
+
+#[test]
+fn a_tiny_step_gets_the_digits_to_show_it() {
+    assert_shows(&format!("{BOWL}; rate = 1e-9"), 1, &["2 − 1e-9 × 13 = 1.999999987"]);
+}
+
+fn varied() -> impl Iterator<Item = String> {
+    let problems = [
+        function("x^4 - 3*x + sin(x)", &[-1.7]),
+        function("(x - 1000)^2 + exp(y) - y*x/900", &[1000.5, 0.3]),
+        STUDY.to_owned(),
+        format!("{HOMES}; standardize = true; penalty = 'w^2/7'"),
+        format!("{VOTES}; target = 'vote'; bounds = {{ w = [0, 0.1] }}"),
+        "function = '勾配降下法の長い長い名前^2 + b^2 + c^2 + d^2'; start = { '勾配降下法の長い長い名前' = 1, b = 2, c = 3, d = 4 }".to_owned(),
+    ];
+    let batched = ["batch = 1", "batch = 3; loss = 'absolute'", "batch = 50; method = 'adam'"]
+        .map(|more| format!("{CLOUD}; {more}"));
+    let whole =
+        problems.into_iter().flat_map(|problem| METHODS.map(|method| format!("{problem}; method = '{method}'")));
+    whole.chain(batched).map(|keys| format!("{keys}; rate = 0.037"))
+}
+
+#[test]
+fn every_sum_adds_up_to_the_digits_shown() {
+    let mut checked = 0;
+    for keys in varied() {
+        for line in texts(&arithmetic(&run(&keys, 9), 8, 150, Charset::Ascii)) {
+            let sides: Vec<&str> = line.split("  ").flat_map(|clause| clause.split([',', '=']).chain([""])).collect();
+            for pair in sides.windows(2) {
+                let sum = pair[0].rsplit("<-").next().unwrap();
+                let (Ok(value), Ok(result)) = (calculate(sum), pair[1].trim().parse::<f64>()) else { continue };
+                if sum.trim().parse::<f64>().is_err() {
+                    assert!((value - result).abs() <= 1.01e-3 * result.abs(), "{line}");
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 150, "{checked}");
+}
+
+#[test]
+fn lines_keep_to_their_room_and_are_never_missing() {
+    for keys in varied() {
+        for run in [run(&keys, 0), run(&keys, 5)] {
+            for (rows, columns, charset) in
+                [(3, 78, Charset::Ascii), (2, 38, Charset::Unicode), (1, 5, Charset::Ascii), (0, 0, Charset::Unicode)]
+            {
+                for lines in [arithmetic(&run, rows, columns, charset), prompt(&run, rows, columns, charset)] {
+                    assert!(lines.len() <= rows && lines.is_empty() == (rows == 0), "{keys}");
+                    assert!(lines.iter().all(|line| line.width() <= columns), "{lines:?}");
+                    assert!(charset == Charset::Unicode || texts(&lines).concat().is_ascii(), "{lines:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_prompt_gives_what_the_step_needs_and_not_its_answer() {
+    let asked = |keys: String, step| texts(&prompt(&run(&keys, step), 3, 78, Charset::Unicode)).join("\n");
+    let momentum = asked(format!("{BOWL}; rate = 0.05; method = 'momentum'"), 1);
+    assert!(
+        ["x = 1.35, velocity 13", "slope = 6x + 1", "0.9 × velocity"].iter().all(|part| momentum.contains(part)),
+        "{momentum}"
+    );
+    assert!(!momentum.contains("0.31") && !momentum.contains("20.8"), "{momentum}");
+    let stochastic = asked(format!("{STUDY}; rate = 0.1; batch = 1; order = 'cycle'"), 1);
+    assert!(stochastic.contains("row 2: hours = 2, score = 4") && !stochastic.contains("1.24"), "{stochastic}");
+}

@@ -1,0 +1,64 @@
+//! How a run on batches moves: whether its progress still stands out from its noise.
+
+use super::motion::is_adaptive;
+use super::trend::{milestone, milestones, state_at};
+use super::{Case, Finding};
+use crate::descent::Loss;
+
+/// The costs in one window: as many as there are milestones of five binary digits in a doubling of the steps.
+const WINDOW: usize = 16;
+/// The windows that are asked, each this many milestones before the last. One that finds noise is enough.
+const WINDOWS: usize = 5;
+const APART: usize = 4;
+
+impl Case<'_> {
+    /// A run that noise or too high a rate has the better of, if this is one.
+    pub fn noise(&self) -> Option<Finding> {
+        let terrain = self.ground.terrain;
+        let steps = milestones(milestone(self.run.step(), 3), 5).take(WINDOW + (WINDOWS - 1) * APART);
+        let costs: Vec<f64> = steps.map(|step| terrain.cost(state_at(self.run, step))).collect();
+        let first = terrain.cost(&self.run.history()[0].start);
+        if self.is_blowing_up(&costs, first) {
+            return Some(Finding::Diverging);
+        }
+        // A sample has a best fit of its own, which lies about this far below its cost at the true one.
+        let sampled = terrain.objective().rows().filter(|_| terrain.is_sampled());
+        let luck = sampled.map_or(0.0, |rows| 3.0 * costs[0].abs() * self.ground.theta.len() as f64 / rows as f64);
+        let lowest = costs[0] - self.way.gain + luck;
+        let is_noisy = |window: &[f64]| {
+            let (recent, earlier) = window.split_at(window.len() / 2);
+            let rises = window.windows(2).filter(|pair| pair[0] > pair[1]).count();
+            let wobble = mean(&recent.windows(2).map(|pair| (pair[0] - pair[1]).abs()).collect::<Vec<_>>());
+            rises >= 4 && mean(earlier) - mean(recent) < 1.5 * wobble && mean(recent) - lowest < 20.0 * wobble
+        };
+        let mut windows = costs.chunks(APART).enumerate().map(|(index, _)| &costs[index * APART..]).take(WINDOWS);
+        // Rows taken in a cycle can put every milestone at the same point of it, and so hide the noise.
+        let has_had_time =
+            self.ground.axes.first().is_some_and(|floor| self.pull(floor.curvature) * self.state.step as f64 > 16.0);
+        let is_noise = has_had_time || windows.any(|window| window.len() >= WINDOW && is_noisy(&window[..WINDOW]));
+        let is_worse = || mean(&costs[..costs.len().min(WINDOW)]) - lowest > 3.0 * (first - lowest).abs();
+        is_noise.then(|| Finding::Noisy { is_worse: is_worse() })
+    }
+
+    /// `costs` runs from the latest back.
+    fn is_blowing_up(&self, costs: &[f64], first: f64) -> bool {
+        let settings = self.settings();
+        let fit = settings.objective.fit();
+        let has_bounded_slope = fit.is_some_and(|fit| fit.is_linear() && fit.loss() != Loss::Squared);
+        if is_adaptive(settings.method) || (has_bounded_slope && !settings.objective.has_penalty()) {
+            return false;
+        }
+        let now = self.ground.terrain.cost(self.run.state());
+        let exceeds = |cost: f64, times: f64| cost - first > times * first.abs();
+        let is_unstable = self.known_growth().is_some_and(|growth| growth > 1.0);
+        // One wild row can throw the cost up for a step or two, so a moderate rise has to last.
+        let has_lasted =
+            costs.len() > 4 && costs.iter().take(WINDOW / 2).take(costs.len() / 2).all(|cost| exceeds(*cost, 30.0));
+        let is_recovering = self.is_rate_falling() && costs.iter().any(|cost| *cost > 10.0 * now);
+        (is_unstable && now > first) || ((has_lasted || exceeds(now, 1e6)) && !is_recovering)
+    }
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
