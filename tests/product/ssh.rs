@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use rustix::process::Signal;
 use tempfile::TempDir;
 
 use crate::pty::{self, DOWNHILL, LEFT, Pty};
@@ -93,14 +94,10 @@ fn a_learner_steps_resizes_and_quits_over_ssh() {
 fn a_learner_who_is_cut_off_comes_back_to_the_same_step() {
     let Some(server) = Server::start("") else { return };
     let bowl = Bowl::new();
-    let mut ssh =
-        server.connect(&["-t"], &format!("echo $$ >'{}/pid'; exec {}", bowl.0.path().display(), opening(&bowl)));
-    ssh.wait_for_step(0).send("7 ").wait_for_step(7).signal(rustix::process::Signal::KILL);
-    let pid = fs::read_to_string(bowl.0.path().join("pid")).unwrap();
-    ssh.wait_until("the notebook to end", |_| {
-        let state = Command::new("ps").args(["-o", "state=", "-p", pid.trim()]).output().unwrap().stdout;
-        matches!(state.first(), None | Some(b'Z'))
-    });
+    let ended = bowl.0.path().join("ended");
+    let mut ssh = server.connect(&["-t"], &format!("trap : HUP; {}; touch '{}'", opening(&bowl), ended.display()));
+    ssh.wait_for_step(0).send("7 ").wait_for_step(7).signal(Signal::KILL);
+    ssh.wait_until("the notebook to end", |_| ended.exists());
     server.connect(&["-t"], &opening(&bowl)).wait_for_step(7);
 }
 

@@ -12,8 +12,10 @@ pub const QUESTION: &str = "\x1b[6n";
 
 /// Bytes a second that any link is trusted with: a little under 9,600 baud.
 const SLOWEST: f64 = 800.0;
-/// The longest that frames should queue. Output that the slowest link clears in this time needs no question.
-const QUEUE: Duration = Duration::from_millis(200);
+/// The longest that frames should queue.
+const QUEUE: Duration = Duration::from_millis(100);
+/// A lone frame needs no question if the slowest link clears it in this time.
+const SMALL: Duration = Duration::from_millis(400);
 /// How late an answer is before the terminal is taken not to give any.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// The time between frames that nobody has asked for, while the link is stalled.
@@ -97,9 +99,9 @@ impl Pace {
         if stalled || self.terminal == Terminal::Silent {
             return stalled;
         }
-        let hurried = self.unasked_until > now;
+        let hurried = self.unasked_until > now + QUEUE || !self.unanswered.is_empty();
         self.unasked_until = self.unasked_until.max(now) + time;
-        let ask = self.unasked_until > now + if hurried { QUEUE } else { 2 * QUEUE };
+        let ask = hurried || time > SMALL;
         if ask {
             self.unanswered.push_back(Question {
                 asked: now,
