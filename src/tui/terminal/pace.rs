@@ -14,8 +14,6 @@ pub const QUESTION: &str = "\x1b[6n";
 const SLOWEST: f64 = 800.0;
 /// The longest that frames should queue.
 const QUEUE: Duration = Duration::from_millis(100);
-/// A lone frame needs no question if the slowest link clears it in this time.
-const SMALL: Duration = Duration::from_millis(400);
 /// How late an answer is before the terminal is taken not to give any.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// The time between frames that nobody has asked for, while the link is stalled.
@@ -78,7 +76,8 @@ impl Pace {
         match (self.terminal, self.unanswered.front()) {
             (Terminal::Answers, None) => true,
             (Terminal::Answers, Some(oldest)) => {
-                self.in_flight(now) < self.window && now < oldest.asked + self.on_time()
+                // A fast link has a wide window, so it is a late answer that shows a sudden stall.
+                self.in_flight(now) < self.window && now < oldest.asked + 2 * self.on_time()
             }
             _ => self.prompted || self.unprompted_until <= now + QUEUE,
         }
@@ -101,7 +100,8 @@ impl Pace {
         }
         let hurried = self.unasked_until > now + QUEUE || !self.unanswered.is_empty();
         self.unasked_until = self.unasked_until.max(now) + time;
-        let ask = hurried || time > SMALL;
+        // A lone frame that is small for this link cannot start a queue.
+        let ask = hurried || bytes as f64 > self.window / 4.0;
         if ask {
             self.unanswered.push_back(Question {
                 asked: now,
@@ -122,8 +122,9 @@ impl Pace {
             self.round_trip = Some(self.round_trip.map_or(taken, |quickest| quickest.min(taken)));
         }
         let carried = question.in_flight * self.on_time().div_duration_f64(taken);
+        let trusted = self.round_trip.unwrap_or_default().as_secs_f64() * SLOWEST;
         // An answer that is on time shows only that the link can carry at least this much.
-        self.window = if taken < self.on_time() { self.window.max(carried) } else { carried };
+        self.window = carried.max(if taken < self.on_time() { self.window.max(trusted) } else { trusted });
     }
 
     /// When to stop waiting for the answers that are owed, if any are.
@@ -212,10 +213,11 @@ mod tests {
     }
 
     #[test]
-    fn single_keys_cost_no_question() {
+    fn single_keys_on_a_fast_link_cost_no_question() {
         let start = Instant::now();
         let mut pace = Pace::new(start);
-        pace.answer(start);
+        assert!(pace.send(2000, start));
+        (0..2).for_each(|_| pace.answer(start + DELAY));
         assert!((1..100).all(|key| !pace.send(250, start + key * Duration::from_millis(500))));
     }
 
