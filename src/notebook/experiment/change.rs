@@ -80,7 +80,9 @@ impl Experiment {
             self.record.changes.insert(own.label.clone(), all);
         }
         let label = match &differing[..] {
-            [key] if let Some(value) = was.get(key).filter(|value| value.len() <= 12) => format!("was {value}"),
+            [key] if let Some(value) = was.get(key).filter(|value| value.len() <= 12 && key != "standardize") => {
+                format!("was {value}")
+            }
             _ => "before".to_owned(),
         };
         let old = self.runs.swap(self.runs.focus, Arc::new(settings));

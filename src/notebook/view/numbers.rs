@@ -115,9 +115,8 @@ pub(super) fn facts(experiment: &Experiment, room: Room) -> Vec<Line> {
         run.state().holdout(objective).map(|loss| named("held-out loss", format!("{:NUMBER$}", short(loss)))),
         rows.map(|rows| Line::new(rows, Role::Faint)),
         minimum.map(|exact| point("exact", &exact.parameters)),
-        objective.original_units(run.parameters()).map(|theta| point("in original units", &theta)),
-        minimum
-            .map(|exact| named(if settings.names().len() > 3 { "lowest cost" } else { "at cost" }, short(exact.cost))),
+        objective.original_units(run.parameters()).map(|theta| point("now, in original units:", &theta)),
+        minimum.map(|exact| named("lowest cost", short(exact.cost))),
         (settings.method != Method::PLAIN).then(|| named("method", &keys["method"])),
         keys.get("momentum").map(|momentum| named("momentum", momentum)),
         settings.rate.fixed().is_none().then(|| named("rate", &keys["rate"])),
