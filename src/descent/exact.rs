@@ -54,7 +54,7 @@ impl Objective {
             let parameters = self.minimum()?;
             let cost = self.cost(&parameters);
             // A perfect fit leaves only rounding, which reads better as 0.
-            let perfect = self.data.is_some() && cost.abs() < 1e-29 * self.cost(&vec![0.0; parameters.len()]).abs();
+            let perfect = self.data.is_some() && cost.abs() < 1e-26 * self.cost(&vec![0.0; parameters.len()]).abs();
             let cost = if perfect { 0.0 } else { cost };
             if cost.is_finite() { Ok(Exact { parameters, cost }) } else { Err(NoExact::NoMinimum) }
         };

@@ -19,10 +19,10 @@ pub struct Editor {
 const ORDER: [&str; 22] = [
     "rate",
     "steps",
+    "constants",
     "start",
     "function",
     "model",
-    "constants",
     "method",
     "momentum",
     "smoothing",
