@@ -56,30 +56,33 @@ enum Naming {
     Letters,
     /// With the parameter's name.
     Owned,
+    /// In words, in a list of values that the parameter's name heads.
+    Listed,
 }
 
 impl Working {
     /// The clauses that come before the update.
     fn clauses(&self, (slope, others): (Slope, Others), naming: Naming, is_batched: bool) -> Vec<Clause> {
         let label = |[word, letter]: [&str; 2]| match naming {
-            Naming::Words => word.to_owned(),
+            Naming::Words | Naming::Listed => word.to_owned(),
             Naming::Letters => letter.to_owned(),
             Naming::Owned if word == "slope" && !is_batched => partial(&self.name),
             Naming::Owned => format!("{word} for {}", self.name),
         };
+        let equals = if naming == Naming::Listed { " " } else { " = " };
         let mut clauses = Vec::new();
         if slope != Slope::Omitted {
             let is_number = |formula: &&String| formula.replace('−', "-").parse::<f64>().is_ok();
             let formula = self.formula.as_ref().filter(|formula| slope != Slope::Value && !is_number(formula));
             let value = self.worked.as_ref().filter(|_| slope == Slope::Worked).unwrap_or(&self.slope);
             let formula = formula.map(|formula| Clause::text(formula, Role::Maths).then(" = ")).unwrap_or_default();
-            clauses.push(Clause::plain(label(["slope", "g"])).then(" = ").and(formula).and(value.clone()));
+            clauses.push(Clause::plain(label(["slope", "g"])).then(equals).and(formula).and(value.clone()));
         }
         clauses.extend(self.others.iter().filter(|_| others != Others::Omitted).map(|quantity| {
             let label = Clause::plain(label(quantity.names));
             match quantity.worked.as_ref().filter(|_| others == Others::Worked) {
                 Some(worked) => label.then(" ← ").and(worked.clone()),
-                None => label.then(" = ").and(quantity.value.clone()),
+                None => label.then(equals).and(quantity.value.clone()),
             }
         }));
         clauses
@@ -101,15 +104,19 @@ pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
     let [rows, search] = [slopes.errors(), update.search()].map(|ways| Vec::from_iter(page.first_fitting(ways)));
     let is_batched = step.rows.is_some();
     let fitted = |form: (Slope, Others), with_rows: bool| {
-        // The word "error" needs its line, and a batch's line is the point of it.
         let rows = if with_rows { rows.clone() } else { Vec::new() };
         let left = Page { rows: page.rows.checked_sub(rows.len() + search.len())?, ..page };
         let (body, naming) = arranged(&workings, form, is_batched, left)?;
         let (before, after) = if update.hessian().is_some() { (&search[..], &[][..]) } else { (&[][..], &search[..]) };
         Some(([&rows, before, &body, after].concat(), naming))
     };
-    let needs_rows = |(slope, _): (Slope, Others)| is_batched || matches!(slope, Slope::Worked | Slope::Formula);
-    let fullest = FORMS.into_iter().find_map(|form| fitted(form, needs_rows(form)));
+    // A batch's line is the point of the step. With all rows it only explains the word "error" in a formula.
+    let fullest = FORMS.into_iter().find_map(|form| match form.0 {
+        _ if is_batched => fitted(form, true),
+        Slope::Worked => fitted(form, true),
+        Slope::Formula => fitted(form, true).or_else(|| fitted(form, false)),
+        Slope::Value | Slope::Omitted => fitted(form, false),
+    });
     let Some((lines, naming)) = fullest.or_else(|| FORMS[2..].iter().find_map(|form| fitted(*form, false))) else {
         let updates = (0..names.len()).map(|index| update.of(index, false));
         let shown: Vec<Vec<Clause>> = updates.clone().take(page.rows).map(|update| vec![update]).collect();
@@ -140,6 +147,15 @@ fn arranged(workings: &[Working], form: (Slope, Others), is_batched: bool, page:
         let below = |block| page.stack([block, column(updates(0).collect())]);
         below(column(by_kind.concat())).or_else(|| below(page.table(&by_kind))).or_else(|| below(page.table(&before)))
     };
+    let listed = || {
+        let list = |(working, own): (&Working, Vec<Clause>)| {
+            let values = own.into_iter().reduce(|all, next| all.then(", ").and(next))?;
+            Some(Clause::plain(format!("{}: ", working.name)).and(values))
+        };
+        let lists: Option<Vec<Clause>> = workings.iter().zip(clauses(Naming::Listed)).map(list).collect();
+        let lists = lists.filter(|lists| form.1 == Others::Value && !lists.is_empty())?;
+        Some((page.stack([page.table(&[lists]), column(updates(0).collect())])?, Naming::Listed))
+    };
     let joined = |naming, brevity| {
         let rows: Vec<Vec<Clause>> = clauses(naming)
             .into_iter()
@@ -151,6 +167,7 @@ fn arranged(workings: &[Working], form: (Slope, Others), is_batched: bool, page:
     apart()
         .map(|lines| (lines, own_lines))
         .or_else(|| joined(Naming::Words, 0))
+        .or_else(listed)
         .or_else(|| joined(Naming::Letters, 0))
         .or_else(|| joined(Naming::Words, 1).filter(|_| form.1 == Others::Omitted))
 }

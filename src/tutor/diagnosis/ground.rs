@@ -31,8 +31,10 @@ impl<'a> Terrain<'a> {
         self.sample.is_some()
     }
 
+    /// Steps over all rows know their cost already, so only batched ones have it estimated.
     pub fn cost(&self, state: &State) -> f64 {
-        self.sample.as_ref().map_or_else(|| state.cost(self.objective()), |sample| sample.cost(&state.parameters))
+        let sample = self.sample.as_ref().filter(|_| self.settings.batching.is_some());
+        sample.map_or_else(|| state.cost(&self.settings.objective), |sample| sample.cost(&state.parameters))
     }
 
     pub fn allows(&self, theta: &[f64]) -> bool {

@@ -88,9 +88,13 @@ impl<'a> Case<'a> {
         self.run.settings()
     }
 
+    fn first_cost(&self) -> f64 {
+        self.ground.terrain.cost(&self.run.history()[0].start)
+    }
+
     fn finding(&self) -> Finding {
         if let Some(ending @ Ending::Failed(failure)) = self.run.ending() {
-            let has_fallen = self.run.cost() <= self.run.history()[0].start.cost(self.run.objective());
+            let has_fallen = self.run.cost() <= self.first_cost();
             return match ending.status() {
                 Status::Undefined => Finding::Undefined(failure.clone()),
                 _ if has_fallen && self.way.end == End::Plunges => Finding::Unbounded(End::Plunges),
@@ -189,14 +193,19 @@ impl<'a> Case<'a> {
         (0..fit.targets().len()).step_by(1024).all(is_right) && cost(8.0) <= cost(1.0) + 1e-12
     }
 
-    /// The step at which the held-out loss was lowest, if it has clearly risen since while the cost fell.
-    fn overfitted_since(&self) -> Option<u64> {
-        // A held-out table this long would be slow to score, and comes with too much data to overfit.
+    fn holdout(&self, state: &State) -> Option<f64> {
+        // A longer table would be slow to score, and comes with too much data to overfit.
         const MOST_ROWS: usize = 20_000;
         let objective = self.run.objective();
         objective.fit()?.held_out().filter(|columns| columns.iter().all(|column| column.len() <= MOST_ROWS))?;
+        state.holdout(objective)
+    }
+
+    /// The step at which the held-out loss was lowest, if it has clearly risen since while the cost fell.
+    fn overfitted_since(&self) -> Option<u64> {
+        self.holdout(self.state)?;
         let states = milestones(self.run.step(), 3).map(|step| state_at(self.run, step));
-        let losses: Vec<(&State, f64)> = states.filter_map(|state| Some((state, state.holdout(objective)?))).collect();
+        let losses: Vec<(&State, f64)> = states.filter_map(|state| Some((state, self.holdout(state)?))).collect();
         let (best, lowest) = losses.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
         let cost = |state| self.ground.terrain.cost(state);
         let is_worse = |(state, loss): &(&State, f64)| *loss > 1.05 * lowest && state.step > best.step;

@@ -73,7 +73,7 @@ impl Case<'_> {
         if is_adaptive(method) || self.is_rate_falling() {
             return false;
         }
-        let [first, second] = [0, 1].map(|step| self.run.history()[step].start.cost(self.run.objective()));
+        let (first, second) = (self.first_cost(), self.run.history()[1].start.cost(self.run.objective()));
         let depth = (first - trend.before.join(trend.recent).low).max(first.abs());
         if inertia(method) > 0.0 && trend.recent.high > (first + 3.0 * depth).max(trend.before.high) {
             return true;
@@ -90,7 +90,8 @@ impl Case<'_> {
         let has_same_peaks = recent.high >= earlier.high - 0.05 * (earlier.high - recent.low);
         if inertia(method) > 0.0 {
             let is_warm = self.run.step() as f64 * (1.0 - inertia(method)) >= 4.0 || inertia(method) >= 1.0;
-            return is_warm && has_same_peaks && (trend.rises >= 3 || self.is_mirrored());
+            let is_level = recent.high - recent.low < 1e-3 * self.way.gain;
+            return is_warm && ((has_same_peaks && trend.rises >= 3) || (is_level && self.is_mirrored()));
         }
         if self.is_rate_falling() || matches!(method, Method::Rule(Rule::Adagrad { .. })) {
             return false;
@@ -133,6 +134,7 @@ impl Case<'_> {
         match method {
             Method::Search(Search::Newton) => (rose || self.crossing() > 0.5).then_some(Finding::Overshooting),
             Method::Search(_) => None,
+            _ if inertia(method) > 0.0 && trend.recent.high > self.first_cost() => Some(Finding::Overshooting),
             _ if inertia(method) > 0.0 => (trend.rises > 0).then_some(Finding::Swinging),
             // Among corners, a single step's crossing is luck.
             _ if self.ground.terrain.has_corners => (trend.rises > 0).then_some(Finding::Overshooting),

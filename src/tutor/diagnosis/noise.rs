@@ -1,9 +1,12 @@
 //! How a run on batches moves: whether its progress still stands out from its noise.
 
+use super::ground::Axis;
 use super::motion::is_adaptive;
 use super::trend::{milestone, milestones, state_at};
+use super::way::End;
 use super::{Case, Finding};
 use crate::descent::Loss;
+use crate::tutor::vector::{between, dot, moved};
 
 /// The costs in one window: as many as there are milestones of five binary digits in a doubling of the steps.
 const WINDOW: usize = 16;
@@ -15,9 +18,10 @@ impl Case<'_> {
     /// A run that noise or too high a rate has the better of, if this is one.
     pub fn noise(&self) -> Option<Finding> {
         let terrain = self.ground.terrain;
-        let steps = milestones(milestone(self.run.step(), 3), 5).take(WINDOW + (WINDOWS - 1) * APART);
-        let costs: Vec<f64> = steps.map(|step| terrain.cost(state_at(self.run, step))).collect();
-        let first = terrain.cost(&self.run.history()[0].start);
+        let steps: Vec<u64> =
+            milestones(milestone(self.run.step(), 3), 5).take(WINDOW + (WINDOWS - 1) * APART).collect();
+        let costs: Vec<f64> = steps.iter().map(|step| terrain.cost(state_at(self.run, *step))).collect();
+        let first = self.first_cost();
         if self.is_blowing_up(&costs, first) {
             return Some(Finding::Diverging);
         }
@@ -25,19 +29,35 @@ impl Case<'_> {
         let sampled = terrain.objective().rows().filter(|_| terrain.is_sampled());
         let luck = sampled.map_or(0.0, |rows| 3.0 * costs[0].abs() * self.ground.theta.len() as f64 / rows as f64);
         let lowest = costs[0] - self.way.gain + luck;
-        let is_noisy = |window: &[f64]| {
-            let (recent, earlier) = window.split_at(window.len() / 2);
+        let is_noisy = |(window, middle): (&[f64], &u64)| {
+            let (recent, earlier) = window.split_at(WINDOW / 2);
+            let (excess, progress) = (mean(recent) - lowest, mean(earlier) - mean(recent));
             let rises = window.windows(2).filter(|pair| pair[0] > pair[1]).count();
             let wobble = mean(&recent.windows(2).map(|pair| (pair[0] - pair[1]).abs()).collect::<Vec<_>>());
-            rises >= 4 && mean(earlier) - mean(recent) < 1.5 * wobble && mean(recent) - lowest < 20.0 * wobble
+            match self.unfinished(*middle) {
+                // Rows taken in a cycle can put every milestone at the same point of it, and so hide the wobble.
+                Some(left) if left < 0.1 * excess && progress < excess => true,
+                Some(left) if left > 3.0 * wobble => false,
+                _ => rises >= 4 && progress < 1.5 * wobble && excess < 20.0 * wobble,
+            }
         };
-        let mut windows = costs.chunks(APART).enumerate().map(|(index, _)| &costs[index * APART..]).take(WINDOWS);
-        // Rows taken in a cycle can put every milestone at the same point of it, and so hide the noise.
-        let has_had_time =
-            self.ground.axes.first().is_some_and(|floor| self.pull(floor.curvature) * self.state.step as f64 > 16.0);
-        let is_noise = has_had_time || windows.any(|window| window.len() >= WINDOW && is_noisy(&window[..WINDOW]));
+        let is_noise = costs.windows(WINDOW).zip(steps.iter().skip(WINDOW / 2)).step_by(APART).any(is_noisy);
         let is_worse = || mean(&costs[..costs.len().min(WINDOW)]) - lowest > 3.0 * (first - lowest).abs();
         is_noise.then(|| Finding::Noisy { is_worse: is_worse() })
+    }
+
+    /// How far above the bottom the cost would be at the step with no noise at all, where that can be foretold.
+    pub fn unfinished(&self, step: u64) -> Option<f64> {
+        let (settings, ground) = (self.settings(), &self.ground);
+        let is_foreseeable =
+            settings.rate.fixed().is_some() && !is_adaptive(settings.method) && !ground.terrain.has_corners;
+        ground.axes.first().filter(|floor| is_foreseeable && floor.curvature > 0.0 && self.way.end == End::Bottom)?;
+        let whole_way = between(settings.start(), &moved(ground.theta, &self.way.to, 1.0));
+        let left = |axis: &Axis| {
+            let distance = dot(&whole_way, &axis.direction) * (-self.pull(axis.curvature) * step as f64).exp();
+            axis.curvature * distance * distance / 2.0
+        };
+        Some(ground.axes.iter().map(left).sum())
     }
 
     /// `costs` runs from the latest back.

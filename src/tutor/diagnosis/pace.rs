@@ -45,6 +45,11 @@ impl Case<'_> {
             return steady * self.run.rate() * slope * (slope / gain) / 2.0;
         }
         let end = milestone(self.run.step(), 3);
+        if settings.batching.is_some()
+            && let Some((high, low)) = self.unfinished(end / 2).zip(self.unfinished(end))
+        {
+            return (high / low).ln() / end as f64;
+        }
         let [from, to] = [end / 2, end].map(|step| state_at(self.run, step));
         let lowest = ground.terrain.cost(self.state) - gain;
         let [high, low] = [from, to].map(|state| ground.terrain.cost(state) - lowest);
@@ -102,18 +107,21 @@ impl Case<'_> {
             let is_far = ground.newton(true).is_some_and(|step| length(&self.way.to) > 1.8 * length(&step));
             is_far && length(&ground.gradient) < 0.2 * length(&terrain.objective().gradient(settings.start()))
         };
-        let has_room = !is_adaptive(settings.method) && self.pull(ground.sharpest()) < 0.03;
+        // How near the rate is to the most that the walls allow.
+        let strain = self.state.rate * ground.sharpest() / (1.0 - inertia(settings.method));
+        let has_room =
+            !is_adaptive(settings.method) && ((strain < 0.03 && ratio < 1e3) || (strain < 0.5 && ratio < 100.0));
+        let features = if is_valley { badly_scaled(ground) } else { Vec::new() };
         if self.way.steepening > 5.0 && !is_newton && !is_adaptive(settings.method) {
             Brake::Plateau
-        } else if is_valley && !(has_room && ratio < 1e3) {
-            let features = badly_scaled(ground);
+        } else if self.way.end == End::Bottom && has_faded() && !self.is_rate_falling() && features.is_empty() {
+            Brake::FlatBottom
+        } else if is_valley && !has_room {
             if features.is_empty() { Brake::Valley { ratio: rung_below(ratio) } } else { Brake::Scale { features } }
         } else if self.is_rate_falling() && self.run.rate() < 0.3 * settings.rate.at(0, 0) {
             Brake::Decay
         } else if matches!(settings.method, Method::Rule(Rule::Adagrad { .. })) {
             Brake::Squares
-        } else if self.way.end == End::Bottom && has_faded() {
-            Brake::FlatBottom
         } else {
             Brake::SmallRate
         }

@@ -61,7 +61,7 @@ impl Case<'_> {
             return false;
         }
         let cost = terrain.cost(self.state);
-        let fallen = terrain.cost(&self.run.history()[0].start) - cost;
+        let fallen = self.first_cost() - cost;
         // A search judges by the cost, so it can get no nearer than the cost's last digit shows.
         let is_blind = matches!(self.settings().method, Method::Search(Search::DoubleHalve | Search::Backtracking))
             && way.gain <= 1e-14 * cost.abs();

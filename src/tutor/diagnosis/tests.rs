@@ -84,6 +84,11 @@ fn batches_end_on_a_noise_floor() {
 }
 
 #[test]
+fn batches_that_wobble_far_above_the_bottom_are_not_on_their_noise_floor() {
+    assert_says(&format!("{HOMES}; rate = 1e-8; batch = 1; steps = 2000"), Slow, "badly scaled");
+}
+
+#[test]
 fn only_a_convex_cost_has_the_minimum() {
     assert_function(BOWL, &[5.0], "rate = 0.2; steps = 5000", Minimum, "need not be 0");
     assert_function("exp(x) - 2*x", &[3.0], "rate = 0.1; steps = 500", Minimum, "");

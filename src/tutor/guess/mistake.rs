@@ -73,7 +73,7 @@ impl Mistake {
         Self::ALL.iter().take_while(|mistake| **mistake != ForgotBound).any(|mistake| *mistake == self)
     }
 
-    /// What was done, and what to do instead. It follows "That is what you get".
+    /// What was done, and what to do instead. It follows "You get your answer".
     pub(super) fn lesson(self) -> &'static str {
         match self {
             WrongSign => "by going with the slope, which is uphill. Subtract the step; a negative slope then adds.",
@@ -98,8 +98,8 @@ impl Mistake {
             OldRate => "with the last step's rate. The rate has changed since.",
             OldSlope => "with the last step's slope. Take the slope afresh at each new point.",
             SlopeLeftOut => "with a step as long as the rate. The step is the rate times the slope.",
-            StepOnly => "for the step itself. The new value is the old one less rate × slope.",
-            SlopeOnly => "for the slope. Multiply it by the rate, and subtract that from the old value.",
+            StepOnly => "by stopping at the step itself. Apply it to the old value to get the new one.",
+            SlopeOnly => "by stopping at the slope. Multiply it by the rate, and subtract that from the old value.",
         }
     }
 

@@ -82,8 +82,9 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
     let slips: Vec<(Mistake, Vec<f64>)> =
         Mistake::ALL.into_iter().flat_map(landings).filter(|(_, point)| differs(point)).collect();
     let slip = |fits: &dyn Fn(&[f64]) -> bool| slips.iter().find(|(_, point)| fits(point)).map(|(mistake, _)| *mistake);
-    let named =
-        |mistake: Mistake| wrong(Some(mistake), said("Not quite", &format!("You get yours {}", mistake.lesson())));
+    let named = |mistake: Mistake| {
+        wrong(Some(mistake), said("Not quite", &format!("You get your answer {}", mistake.lesson())))
+    };
 
     if all(Guess::rounds, answer) {
         let classic = || slips.iter().filter(|(mistake, _)| mistake.is_classic());
