@@ -13,6 +13,8 @@ use crate::notation::{Charset, Line};
 const SPARE_STUDIES: usize = 2;
 /// The most parameters that get a chart each.
 const MOST_STRIPS: usize = 12;
+/// So many kinds are squeezed in if they can be; any more only if each chart still gets so many columns.
+const SQUEEZED: (usize, usize) = (3, 22);
 
 #[derive(Default)]
 pub struct Board {
@@ -39,11 +41,10 @@ impl Board {
         if kinds.is_empty() {
             kinds.push(ChartKind::Cost);
         }
-        let (strips, frames) = arrange(&kinds, &cast, Frame { left: 0, top: 0, columns, rows });
-        let panels = kinds.iter().flat_map(|kind| (0..panels(*kind, strips)).map(move |panel| (*kind, panel)));
+        let Arrangement { strips, panels } = arrange(&kinds, &cast, Frame { left: 0, top: 0, columns, rows });
         let mut explained = Vec::new();
         let mut pieces: Vec<(Frame, Vec<Line>)> = Vec::new();
-        for ((kind, panel), frame) in panels.zip(frames) {
+        for (kind, panel, frame) in panels {
             let room = Room { columns: frame.columns, rows: frame.rows, medium: Medium::Text(charset) };
             pieces.push((frame, text::draw(&describe(kind, (panel, strips), &cast, room), room, &mut explained)));
         }
@@ -103,18 +104,43 @@ impl Board {
     }
 }
 
-/// The number of charts for the parameters, and the frames of as many kinds as fit. Parameters share a chart before
-/// any kind is shed; in a comparison, where each needs its own, the last ones are left out instead.
-fn arrange(kinds: &[ChartKind], cast: &Cast, frame: Frame) -> (usize, Vec<Frame>) {
+/// The charts to draw, each with its frame, and the number of them that are for the parameters.
+struct Arrangement {
+    strips: usize,
+    panels: Vec<(ChartKind, usize, Frame)>,
+}
+
+/// Fits in as many of the kinds as it can. Parameters share a chart before any kind is shed or squeezed; in a
+/// comparison, where each needs its own, the last ones are left out instead.
+fn arrange(kinds: &[ChartKind], cast: &Cast, frame: Frame) -> Arrangement {
     let count = cast.focus.settings().names().len();
     let choices =
         (1..=count.min(MOST_STRIPS)).rev().filter(|strips| cast.is_comparison() || [1, count].contains(strips));
-    let tries = (1..=kinds.len()).rev().flat_map(|kept| choices.clone().map(move |strips| (&kinds[..kept], strips)));
-    let mut plans = tries.filter_map(|(kinds, strips)| {
-        let wants: Vec<Want> = kinds.iter().map(|kind| want(*kind, strips)).collect();
-        Some((strips, layout::arrange(&wants, frame)?))
-    });
-    plans.next().unwrap_or((1, vec![frame]))
+    let attempt = |kinds: &[ChartKind], strips: usize| {
+        // Pictures sit well side by side, so they come together if one of them leads.
+        let mut kinds = kinds.to_vec();
+        let leads = want(kinds[0], strips) == Want::Picture;
+        kinds.sort_by_key(|kind| leads && want(*kind, strips) != Want::Picture);
+        let frames = layout::arrange(&kinds.iter().map(|kind| want(*kind, strips)).collect::<Vec<_>>(), frame)?;
+        let panels = kinds.iter().flat_map(|kind| (0..panels(*kind, strips)).map(move |panel| (*kind, panel)));
+        Some(Arrangement {
+            strips,
+            panels: panels.zip(frames).map(|((kind, panel), frame)| (kind, panel, frame)).collect(),
+        })
+    };
+    let best = |kinds: &[ChartKind]| {
+        let mut squeezed = None;
+        for plan in choices.clone().filter_map(|strips| attempt(kinds, strips)) {
+            let is_ample = plan.panels.iter().all(|(.., frame)| frame.columns >= SQUEEZED.1);
+            if is_ample && (squeezed.is_none() || !cast.is_comparison()) {
+                return Some(plan);
+            }
+            squeezed = squeezed.or(Some(plan).filter(|_| kinds.len() <= SQUEEZED.0));
+        }
+        squeezed
+    };
+    let alone = || Arrangement { strips: 1, panels: vec![(kinds[0], 0, frame)] };
+    (1..=kinds.len()).rev().find_map(|kept| best(&kinds[..kept])).unwrap_or_else(alone)
 }
 
 fn panels(kind: ChartKind, strips: usize) -> usize {

@@ -27,7 +27,9 @@ pub struct Room {
 
 #[derive(Clone, Debug)]
 pub struct Chart {
-    pub title: Line,
+    pub title: String,
+    /// What the reader must be told even in a narrow title, such as that the axes are stretched.
+    pub cautions: Vec<String>,
     /// In order of need: the last entries are left out of a narrow title.
     pub legend: Vec<Line>,
     /// What runs along the bottom. A 3-D view has none, and draws its own axes.
@@ -159,8 +161,16 @@ fn gutter(y: &Scale) -> usize {
 
 impl Chart {
     pub fn new(title: &str, across: &str, x: Scale, y: Scale) -> Self {
-        let title = Line::new(title, Role::Strong).and(if y.is_log() { " (log)" } else { "" }, Role::Plain);
-        Self { title, legend: Vec::new(), across: Some(across.to_owned()), x, y, marks: Vec::new() }
+        let cautions = y.is_log().then(|| "log".to_owned()).into_iter().collect();
+        Self {
+            title: title.to_owned(),
+            cautions,
+            legend: Vec::new(),
+            across: Some(across.to_owned()),
+            x,
+            y,
+            marks: Vec::new(),
+        }
     }
 
     /// A chart with no axes, whose points are given in cells from its bottom left corner.
@@ -173,9 +183,13 @@ impl Chart {
         if self.across.is_some() { gutter(&self.y) } else { 0 }
     }
 
-    /// Adds to the title something that the reader must know, such as that the axes are stretched.
     pub fn caution(&mut self, text: &str) {
-        self.title.push(format!(" ({text})"), Role::Plain);
+        self.cautions.push(text.to_owned());
+    }
+
+    /// The cautions as they follow the title.
+    pub fn aside(&self) -> Line {
+        Line::plain(if self.cautions.is_empty() { String::new() } else { format!(" ({})", self.cautions.join(", ")) })
     }
 
     pub fn path(&mut self, points: impl IntoIterator<Item = Point>, stroke: Stroke, role: Role) {

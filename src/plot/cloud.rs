@@ -48,7 +48,7 @@ pub fn chart<'a>(cast: &Cast<'a>, fit: Fit<'a>, room: Room) -> Chart {
         }
     };
     mark(&mut chart, false);
-    let wires = if cast.is_comparison() { 1 } else { (1 + room.rows * room.grain() / 28).min(4) };
+    let wires = if cast.is_comparison() { 1 } else { (1 + room.rows * room.grain() / 40).min(4) };
     let inner: Vec<f64> = (1..wires).map(|wire| wire as f64 / wires as f64).collect();
     cast.focus.path(&mut chart, sheet(cast.focus, &rows, &camera, &inner), Stroke::Line);
     for actor in &cast.actors {

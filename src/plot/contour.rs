@@ -1,6 +1,6 @@
 //! A map of the cost over its two parameters, with each run's path and the way downhill.
 
-use super::chart::{Chart, GAP, Mark, Point, Room, Stroke, Symbol};
+use super::chart::{Chart, Mark, Point, Room, Stroke, Symbol};
 use super::extent::Extent;
 use super::ground::Ground;
 use super::scale::{Scale, Spacing};
@@ -39,17 +39,17 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
     chart.legend = cast.legend(room);
 
     relief(&mut chart, focus, room);
-    fence(&mut chart, &cast, room);
+    window::fence(&mut chart, &cast, room);
     let minimum = cast.minimum().map(|exact| [exact.parameters[0], exact.parameters[1]]);
     let ways: Vec<Vec<Point>> = cast
         .actors
         .iter()
         .map(|actor| window::way(*actor).map(|state| [state.parameters[0], state.parameters[1]]).collect())
         .collect();
-    chart.legend.extend(minimum.map(|_| room.key(Symbol::Minimum, Role::Good, "minimum")));
-    paths(&mut chart, &cast, &ways, Stroke::Line);
+
+    window::paths(&mut chart, &cast, &ways, Stroke::Line);
     arrow(&mut chart, focus, room);
-    heads(&mut chart, &cast, &ways, minimum);
+    window::heads(&mut chart, &cast, &ways, minimum, room);
     chart
 }
 
@@ -81,24 +81,6 @@ fn relief(chart: &mut Chart, focus: Actor, room: Room) {
     });
 }
 
-/// Each run's path, with its footprints.
-pub fn paths(chart: &mut Chart, cast: &Cast, ways: &[Vec<Point>], stroke: Stroke) {
-    for (actor, way) in cast.actors.iter().zip(ways) {
-        actor.path(chart, way.iter().copied(), stroke);
-    }
-    for (actor, way) in cast.actors.iter().zip(ways) {
-        window::footprints(chart, *actor, way, window::stride(cast));
-    }
-}
-
-/// The minimum, and over it the end of each run's path.
-pub fn heads(chart: &mut Chart, cast: &Cast, ways: &[Vec<Point>], minimum: Option<Point>) {
-    minimum.into_iter().for_each(|minimum| chart.symbol(minimum, Symbol::Minimum, Role::Good));
-    for (actor, way) in cast.actors.iter().zip(ways) {
-        way.last().into_iter().for_each(|last| actor.head(chart, *last));
-    }
-}
-
 /// Equal scales, so that the gradient is square to the contours, unless that would leave the run no room to be seen
 /// or stray far from the lesson's `view`. Says whether they are stretched.
 fn scales(cast: &Cast, room: Room) -> ([Scale; 2], bool) {
@@ -108,7 +90,7 @@ fn scales(cast: &Cast, room: Room) -> ([Scale; 2], bool) {
     let squeeze = 2.0 * across.span() / (x.cells as f64 - 1.0).max(1.0) / y.unit();
     let tolerance = match cast.focus.settings().names().iter().all(|name| cast.scene.view.contains_key(name)) {
         true => 3.0,
-        false if cast.focus.run.objective().rows().is_some() => 8.0,
+        false if cast.focus.run.objective().rows().is_some() => 20.0,
         false => 1e6,
     };
     if !(1.0 / tolerance..=tolerance).contains(&squeeze) {
@@ -123,28 +105,12 @@ fn scales(cast: &Cast, room: Room) -> ([Scale; 2], bool) {
     ([Scale::matching(across.at(0.5), y.unit() / 2.0, room.across(&y)), y], false)
 }
 
-/// The focus's bounds, as lines across the chart.
-pub fn fence(chart: &mut Chart, cast: &Cast, room: Room) {
-    let extents = [chart.x.extent(), chart.y.extent()];
-    let mut lines = Vec::new();
-    for (axis, range) in cast.focus.settings().bounds.iter().flatten().enumerate() {
-        for bound in [range.low, range.high].into_iter().filter(|bound| extents[axis].holds(*bound)) {
-            let ends = [extents[1 - axis].low, extents[1 - axis].high];
-            lines.extend(ends.map(|end| if axis == 0 { [bound, end] } else { [end, bound] }));
-            lines.push(GAP);
-        }
-    }
-    if !lines.is_empty() {
-        chart.path(lines, Stroke::Line, Role::Warning);
-        chart.legend.push(room.line_key(Stroke::Line, Role::Warning, "bound"));
-    }
-}
-
 /// An arrow against the gradient. Its length says nothing, and it is left out once the run has arrived.
 fn arrow(chart: &mut Chart, focus: Actor, room: Room) {
     let key = room.key(Symbol::Arrow(0.0), Role::Highlight, "downhill");
     chart.legend.push(key);
-    let (Some(&[across, up]), &[x, y]) = (focus.run.gradient(), focus.run.parameters()) else { return };
+    let gradient = focus.gradient();
+    let (Some(&[across, up]), &[x, y]) = (gradient.as_deref(), focus.run.parameters()) else { return };
     let size = across.abs().max(up.abs());
     let [run, rise] = [-across / size / chart.x.unit(), -2.0 * up / size / chart.y.unit()];
     let [end_x, end_y] = chart.place([0, 1].map(|axis| focus.study.destination()[axis]));

@@ -1,6 +1,6 @@
 //! The cost over its one parameter, with the points visited and the tangent where the run stands.
 
-use super::chart::{Chart, GAP, Point, Room, Stroke, Symbol};
+use super::chart::{Chart, GAP, Point, Room, Stroke};
 use super::extent::Extent;
 use super::ground::Ground;
 use super::scale::{Scale, Spacing};
@@ -55,22 +55,18 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
             _ => owner.path(&mut chart, points, Stroke::Line),
         }
     }
-    super::contour::fence(&mut chart, &cast, room);
+    window::fence(&mut chart, &cast, room);
     tangent(&mut chart, focus, room);
     let ways: Vec<Vec<Point>> = cast.actors.iter().map(|actor| visited(*actor)).collect();
-    for (actor, way) in cast.actors.iter().zip(&ways) {
+    let crowded = cast.actors.len() > 3;
+    for (actor, way) in cast.actors.iter().zip(&ways).filter(|(actor, _)| !crowded || actor.index == focus.index) {
         hops(&mut chart, *actor, way);
     }
     for (actor, way) in cast.actors.iter().zip(&ways) {
         window::footprints(&mut chart, *actor, way, if cast.is_comparison() { 3.0 } else { 1.5 });
     }
-    if let Some(exact) = cast.minimum() {
-        chart.symbol([exact.parameters[0], exact.cost], Symbol::Minimum, Role::Good);
-        chart.legend.push(room.key(Symbol::Minimum, Role::Good, "minimum"));
-    }
-    for actor in &cast.actors {
-        actor.head(&mut chart, [actor.run.parameters()[0], actor.run.cost()]);
-    }
+    let minimum = cast.minimum().map(|exact| [exact.parameters[0], exact.cost]);
+    window::heads(&mut chart, &cast, &ways, minimum, room);
     chart
 }
 
@@ -114,7 +110,7 @@ fn heights(owner: Actor, across: Extent, room: Room) -> Extent {
 }
 
 fn visited(actor: Actor) -> Vec<Point> {
-    window::heights(actor).into_iter().map(|(theta, cost)| [theta[0], cost]).collect()
+    window::heights(actor).map(|(theta, cost)| [theta[0], cost]).collect()
 }
 
 /// Joins the ends of the last step, and of the first ones that overshoot.
@@ -128,8 +124,9 @@ fn hops(chart: &mut Chart, actor: Actor, way: &[Point]) {
 }
 
 fn tangent(chart: &mut Chart, focus: Actor, room: Room) {
-    let (Some(&[slope]), &[x]) = (focus.run.gradient(), focus.run.parameters()) else { return };
-    let cost = focus.run.cost();
+    let gradient = focus.gradient();
+    let (Some(&[slope]), &[x]) = (gradient.as_deref(), focus.run.parameters()) else { return };
+    let cost = focus.study.cost(focus.run, focus.run.state());
     let columns = 4.0 + chart.x.cells as f64 / 8.0;
     let reach = columns / (1.0 / chart.x.unit()).hypot(2.0 * slope / chart.y.unit());
     chart.path([-reach, reach].map(|run| [x + run, cost + run * slope]), Stroke::Bold, Role::Highlight);

@@ -2,11 +2,11 @@
 
 use super::chart::{GAP, Point};
 use super::extent::Extent;
-use super::study::{cheaper, price};
+use super::price::{affordable_rows, cheaper, price};
 use crate::descent::{Evaluator, Objective};
 
 /// The nanoseconds that one piece of scenery may spend on costs.
-const BUDGET: usize = 12_000_000;
+const BUDGET: usize = 5_000_000;
 /// However dear the cost, a grid has about this many points.
 const FEWEST_POINTS: usize = 1200;
 
@@ -47,7 +47,7 @@ impl Ground {
 
     /// Whether such costs come from a sample of the rows.
     pub fn is_sampled(objective: &Objective, calls: usize) -> bool {
-        super::study::affordable_rows(objective, BUDGET / calls.max(FEWEST_POINTS)).is_some()
+        affordable_rows(objective, BUDGET / calls.max(FEWEST_POINTS)).is_some()
     }
 
     /// The height at these shares of the way along each side.

@@ -68,8 +68,11 @@ impl ChartKind {
     pub fn defaults(settings: &Settings) -> Vec<Self> {
         let searches = matches!(settings.method, Method::Search(Search::DoubleHalve | Search::Backtracking));
         let rate = (searches || settings.rate.fixed().is_none()).then_some(Self::Rate);
-        let kinds = [Self::Fit, Self::Curve, Self::Contour, Self::Cost, Self::Parameters].into_iter().chain(rate);
-        kinds.filter(|kind| kind.suits(settings).is_ok()).collect()
+        let kinds = match settings.objective.fit() {
+            Some(_) => &[Self::Fit, Self::Cost, Self::Parameters, Self::Curve, Self::Contour][..],
+            None => &[Self::Curve, Self::Contour, Self::Cost, Self::Parameters],
+        };
+        kinds.iter().copied().chain(rate).filter(|kind| kind.suits(settings).is_ok()).collect()
     }
 
     /// Whether the chart is a 3-D view, which can be turned.

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::Axis;
 use super::chart::{Chart, Point, Room, Stroke, Symbol, series_role};
 use super::study::Study;
+use super::trace::Quantity;
 use crate::descent::{Exact, Run, Settings};
 use crate::notation::{Line, Role};
 
@@ -58,6 +59,16 @@ impl<'a> Actor<'a> {
         self.index.map_or(Role::Faint, series_role)
     }
 
+    /// The gradient of the whole cost where the run stands, if it has a value. Batched steps never compute that, so on
+    /// a large table it is estimated.
+    pub fn gradient(self) -> Option<Vec<f64>> {
+        if !self.study.estimates(Quantity::Cost) {
+            return self.run.gradient().map(<[f64]>::to_vec);
+        }
+        Some(self.study.gauge().gradient(self.run.parameters()))
+            .filter(|slopes| slopes.iter().all(|slope| slope.is_finite()))
+    }
+
     /// Draws a line of this run's, which for the replaced run is scenery.
     pub fn path(self, chart: &mut Chart, points: impl IntoIterator<Item = Point>, stroke: Stroke) {
         chart.path(points, if self.index.is_some() { stroke } else { Stroke::Faded }, self.role());
@@ -90,6 +101,15 @@ impl Cast<'_> {
     #[must_use]
     pub fn on_same_ground(&self) -> Self {
         self.only(|actor| actor.run.objective().is_same_as(self.focus.run.objective()))
+    }
+
+    /// Whether a chart makes room for this run. One that flies off is let go, unless there is nothing else to see.
+    pub fn follows(&self, actor: Actor) -> bool {
+        actor.study.runaway.is_none() || (actor.index.is_some() && self.is_all_flight())
+    }
+
+    pub fn is_all_flight(&self) -> bool {
+        self.actors.iter().all(|actor| actor.index.is_none() || actor.study.runaway.is_some())
     }
 
     pub fn is_comparison(&self) -> bool {

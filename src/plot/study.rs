@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use super::chart::{Point, Room};
 use super::extent::Extent;
+use super::price::{affordable_costs, cheaper};
 use super::trace::{Quantity, Spread, Traces};
-use crate::descent::{Loss, Objective, Run, Settings};
+use crate::descent::{Evaluator, Objective, Run, Settings, State};
 
 /// The nanoseconds that one cost may take before a chart of history estimates it from a sample of the rows.
-const DEAREST_COST: usize = 40_000;
-/// The look ahead takes about two milliseconds, and at most so many steps.
-const MOST_AHEAD: u64 = 10_000;
+const DEAREST_COST: usize = 10_000;
+/// The look ahead takes about a millisecond, and at most so many steps.
+const MOST_AHEAD: u64 = 6000;
 /// The slots in which a stretch of a run is searched for its extremes.
 const SLOTS: u64 = 128;
 
@@ -26,33 +27,13 @@ pub struct Study {
     pub runaway: Option<u64>,
     traces: RefCell<Traces>,
     foreseen: RefCell<HashMap<(Quantity, u64), Spread>>,
+    costs: RefCell<HashMap<u64, f64>>,
     /// The last scenery that each spatial chart drew.
     scenery: RefCell<HashMap<&'static str, (Setting, Vec<Point>)>>,
 }
 
 /// Everything besides the objective that a piece of scenery depends on.
 pub type Setting = (Room, [Extent; 2], i32);
-
-/// Roughly the nanoseconds that a chart pays for one cost.
-pub fn price(objective: &Objective) -> usize {
-    if is_factored(objective) { 20 + objective.names().len().pow(2) } else { objective.work(None) }
-}
-
-/// The rows on which one cost takes about so many nanoseconds, if on all of them it takes more.
-pub fn affordable_rows(objective: &Objective, nanoseconds: usize) -> Option<usize> {
-    let rows = objective.rows().filter(|_| !is_factored(objective))?;
-    Some((rows.saturating_mul(nanoseconds) / price(objective)).max(100)).filter(|affordable| *affordable < rows)
-}
-
-/// The objective on a sample of that many rows.
-pub fn cheaper(objective: &Objective, nanoseconds: usize) -> Option<Objective> {
-    objective.sample(affordable_rows(objective, nanoseconds)?)
-}
-
-/// Whether the price of a cost does not depend on the number of rows.
-fn is_factored(objective: &Objective) -> bool {
-    objective.fit().is_some_and(|fit| fit.is_linear() && fit.loss() == Loss::Squared)
-}
 
 impl Study {
     pub fn new(settings: &Arc<Settings>) -> Self {
@@ -61,7 +42,7 @@ impl Study {
         if let (Some(sample), None) = (&sample, settings.batching) {
             scout.objective = sample.clone();
         }
-        let steps = (2 * scout.steps_per_slice()).min(MOST_AHEAD);
+        let steps = scout.steps_per_slice().min(MOST_AHEAD);
         let ahead = (steps > 2).then(|| {
             let mut run = Run::new(Arc::new(scout));
             run.seek(steps);
@@ -74,15 +55,41 @@ impl Study {
             ahead,
             traces: RefCell::default(),
             foreseen: RefCell::default(),
+            costs: RefCell::default(),
             scenery: RefCell::default(),
         }
     }
 
     /// Whether the chart of this quantity's history is an estimate from a sample of the rows.
     pub fn estimates(&self, quantity: Quantity) -> bool {
-        let computed =
-            quantity == Quantity::Holdout || (quantity == Quantity::Cost && self.settings.batching.is_some());
-        computed && self.gauge.rows() != self.settings.objective.rows()
+        self.must_compute(quantity) && self.gauge.rows() != self.settings.objective.rows()
+    }
+
+    /// Whether each value takes a pass over the rows, since the run itself had no need of it.
+    fn must_compute(&self, quantity: Quantity) -> bool {
+        match quantity {
+            Quantity::Cost | Quantity::Excess => self.settings.batching.is_some(),
+            _ => quantity == Quantity::Holdout,
+        }
+    }
+
+    /// The steps in each of at most so many slots: a power of two, so that few widths are ever kept.
+    fn slot_width(&self, quantity: Quantity, steps: u64, slots: u64) -> u64 {
+        let slots = if self.must_compute(quantity) { slots.min(affordable_costs(&self.gauge) as u64) } else { slots };
+        (steps / slots.max(1) + 1).next_power_of_two()
+    }
+
+    /// The cost at a state on the run's way. Those of a batched run are computed once, from the gauge.
+    pub fn cost(&self, run: &Run, state: &State) -> f64 {
+        if self.settings.batching.is_none() {
+            return state.cost(run.objective());
+        }
+        let compute = || Evaluator::quick(&self.gauge).cost(&state.parameters);
+        if state.step == run.step() {
+            compute()
+        } else {
+            *self.costs.borrow_mut().entry(state.step).or_insert_with(compute)
+        }
     }
 
     pub fn gauge(&self) -> &Objective {
@@ -106,7 +113,7 @@ impl Study {
 
     /// The run so far, in about so many slots up to the step `horizon`.
     pub fn trace(&self, run: &Run, quantity: Quantity, horizon: u64, slots: u64) -> Vec<Point> {
-        self.traces.borrow_mut().points(run, &self.gauge, quantity, slot_width(horizon, slots))
+        self.traces.borrow_mut().points(run, &self.gauge, quantity, self.slot_width(quantity, horizon, slots))
     }
 
     /// The values that the quantity has taken so far.
@@ -124,11 +131,9 @@ impl Study {
             });
         };
         let until = until.min(ahead.step());
-        *self
-            .foreseen
-            .borrow_mut()
-            .entry((quantity, until))
-            .or_insert_with(|| Spread::along(ahead, &self.gauge, quantity, slot_width(until, SLOTS), until))
+        *self.foreseen.borrow_mut().entry((quantity, until)).or_insert_with(|| {
+            Spread::along(ahead, &self.gauge, quantity, self.slot_width(quantity, until, SLOTS), until)
+        })
     }
 
     /// The same, but leaving out a flight to infinity.
@@ -145,11 +150,6 @@ impl Study {
         self.scenery.borrow_mut().insert(name, (setting, points.clone()));
         points
     }
-}
-
-/// A power of two, so that few widths are ever kept.
-fn slot_width(steps: u64, slots: u64) -> u64 {
-    (steps / slots.max(1) + 1).next_power_of_two()
 }
 
 /// The last step before the run has flown far off at a growing pace, if it does.

@@ -1,7 +1,7 @@
 //! The cost as a landscape over its two parameters, with each run's path on it.
 
 use super::camera::Camera;
-use super::chart::{Chart, GAP, Point, Room, Stroke, Symbol};
+use super::chart::{Chart, GAP, Point, Room, Stroke};
 use super::extent::Extent;
 use super::ground::Ground;
 use super::scene::{Actor, Cast};
@@ -43,14 +43,14 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
     camera.label(&mut chart, [&names[0], &names[1]], room);
     let ways: Vec<Vec<Point>> = cast.actors.iter().map(|actor| way(*actor, &camera)).collect();
     let minimum = cast.minimum().map(|exact| camera.project([exact.parameters[0], exact.parameters[1], exact.cost]));
-    chart.legend.extend(minimum.map(|_| room.key(Symbol::Minimum, Role::Good, "minimum")));
-    contour::paths(&mut chart, &cast, &ways, Stroke::Bold);
-    contour::heads(&mut chart, &cast, &ways, minimum);
+
+    window::paths(&mut chart, &cast, &ways, Stroke::Bold);
+    window::heads(&mut chart, &cast, &ways, minimum, room);
     chart
 }
 
 fn way(actor: Actor, camera: &Camera) -> Vec<Point> {
-    window::heights(actor).into_iter().map(|(theta, cost)| camera.project([theta[0], theta[1], cost])).collect()
+    window::heights(actor).map(|(theta, cost)| camera.project([theta[0], theta[1], cost])).collect()
 }
 
 /// So many wires each way, without the parts that nearer ground hides or that rise out of the box.

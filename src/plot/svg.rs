@@ -34,14 +34,15 @@ pub fn draw(chart: &Chart, room: Room) -> String {
         "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" viewBox=\"0 0 {width} {height:.0}\" width=\"{width}\" \
          font-family=\"system-ui, sans-serif\" font-size=\"12\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\
          <title>{}</title>{}</svg>",
-        escaped(&chart.title.text()),
+        escaped(&chart.title),
         image.body
     )
 }
 
 /// The title and the whole legend, on as many lines as they need.
 fn title_lines(chart: &Chart, room: Room) -> Vec<Line> {
-    let mut lines = vec![chart.title.clone()];
+    let mut lines =
+        vec![Line::new(&chart.title, Role::Strong).join(&chart.aside()).fitted(room.columns, Charset::Unicode)];
     for entry in &chart.legend {
         match lines.last_mut() {
             Some(last) if last.width() + entry.width() + 2 <= room.columns => {

@@ -8,7 +8,7 @@ use crate::notation::{Charset, Line, Role, width};
 /// screen already shows, which are not repeated.
 pub fn draw(chart: &Chart, room: Room, explained: &mut Vec<Line>) -> Vec<Line> {
     let (charset, gutter) = (room.charset(), chart.gutter());
-    let (mut lines, mut heading) = (vec![Line::default()], chart.title.clone());
+    let (mut lines, mut heading) = (vec![Line::default()], Line::new(&chart.title, Role::Strong));
     if room.rows > 2 && room.columns > gutter {
         let canvas = Canvas::of(chart, charset);
         for row in (0..chart.y.cells).rev() {
@@ -24,9 +24,7 @@ pub fn draw(chart: &Chart, room: Room, explained: &mut Vec<Line>) -> Vec<Line> {
         if let Some(name) = &chart.across {
             let mut axis = BottomAxis::new(chart, room);
             if !axis.name(&charset.spell(name), gutter) {
-                let named =
-                    Line(heading.0.iter().take(1).cloned().collect()).and(" vs ", Role::Faint).and(name, Role::Strong);
-                heading = named.join(&Line(heading.0.into_iter().skip(1).collect()));
+                heading = heading.and(" vs ", Role::Faint).and(name, Role::Strong);
             }
             lines.extend(axis.lines(room));
         }
@@ -38,7 +36,8 @@ pub fn draw(chart: &Chart, room: Room, explained: &mut Vec<Line>) -> Vec<Line> {
 
 fn title(heading: Line, chart: &Chart, room: Room, explained: &mut Vec<Line>) -> Line {
     let charset = room.charset();
-    let mut title = heading.fitted(room.columns, charset);
+    let aside = chart.aside().fitted(room.columns.saturating_sub(4), charset);
+    let mut title = heading.fitted(room.columns - aside.width(), charset).join(&aside);
     for entry in &chart.legend {
         let spelled = Line::plain(if title.0.is_empty() { "" } else { "  " }).join(&entry.spelled(charset));
         if !explained.contains(entry) && title.width() + spelled.width() <= room.columns {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Axis;
 use super::chart::{Chart, Point, Room, Stroke, Symbol, series_role};
+use super::clock::Clock;
 use super::extent::Extent;
 use super::scale::{Scale, Spacing};
 use super::scene::{Actor, Cast};
@@ -46,13 +47,12 @@ impl<'a> Series<'a> {
 
 pub fn cost(cast: &Cast, room: Room) -> Chart {
     let held_out = cast.actors.iter().filter(|actor| actor.index.is_some() && actor.settings().keys.holdout.is_some());
-    let role = |actor: &Actor| if cast.is_comparison() { actor.role() } else { Role::Highlight };
-    let holdout = |actor: &Actor<'_>| (role(actor), Some([Symbol::Holdout; 2]));
-    let mut series = Vec::new();
-    for actor in held_out {
-        let (role, symbols) = holdout(actor);
-        series.push(Series { actor: *actor, quantity: Quantity::Holdout, role, symbols });
-    }
+    let mut series = Vec::from_iter(held_out.map(|actor| Series {
+        actor: *actor,
+        quantity: Quantity::Holdout,
+        role: if cast.is_comparison() { actor.role() } else { Role::Highlight },
+        symbols: Some([Symbol::Holdout; 2]),
+    }));
     let key = series.last().map(|last| room.key(Symbol::Holdout, last.role, "holdout"));
     series.extend(cast.actors.iter().map(|actor| Series::of(*actor, Quantity::Cost)));
     let mut chart = plot("cost", &series, cast, room);
@@ -95,8 +95,8 @@ pub fn parameters(cast: &Cast, room: Room) -> Chart {
         .map(|(index, name)| room.key(Symbol::Series(index), series_role(index), name));
     chart.legend.splice(0..0, keys);
     let needed: usize = chart.legend.iter().take(names.len()).map(|key| key.spelled(room.charset()).width() + 2).sum();
-    if names.len() <= 3 && chart.title.width() + needed > room.columns {
-        chart.title = Default::default();
+    if names.len() <= 3 && chart.title.len() + needed > room.columns {
+        chart.title.clear();
     }
     chart
 }
@@ -109,7 +109,8 @@ fn each_run(title: &str, quantity: Quantity, cast: &Cast, room: Room) -> Chart {
 fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
     let clock = Clock::of(cast);
     let slots = (room.columns * room.grain().max(2) * 2 / series.len().div_ceil(12).max(1)) as u64;
-    let traces: Vec<Vec<Point>> = series.iter().map(|series| clock.trace(series, slots)).collect();
+    let traces: Vec<Vec<Point>> =
+        series.iter().map(|series| clock.trace(series.actor, series.quantity, slots)).collect();
     let (extent, spacing) = viewed(series, cast).unwrap_or_else(|| heights(series, &traces, cast, clock));
     let y = Scale::new(extent, spacing, room.up());
     let x = Scale::new(Extent::of([0.0, clock.horizon as f64]), Spacing::Whole, room.across(&y));
@@ -128,7 +129,9 @@ fn plot(title: &str, series: &[Series], cast: &Cast, room: Room) -> Chart {
     }
     for (series, trace) in series.iter().zip(&traces) {
         let stroke = if series.symbols.is_some() { Stroke::Line } else { Stroke::Faded };
-        chart.path(trace.iter().copied(), stroke, series.role);
+        // A run that has been let go would swing back across the chart again and again, as a fence of strokes.
+        let left = trace.iter().position(|point| !cast.follows(series.actor) && !chart.shows(*point));
+        chart.path(trace.iter().copied().take(left.map_or(usize::MAX, |left| left + 1)), stroke, series.role);
     }
     let marked: Vec<_> =
         series.iter().zip(&traces).filter_map(|(series, trace)| Some((series.symbols?, series.role, trace))).collect();
@@ -170,19 +173,24 @@ fn point_at(chart: &Chart, trace: &[Point], x: f64) -> Option<Point> {
     Some([x, if chart.y.is_log() { geometric } else { from[1] + share * (to[1] - from[1]) }])
 }
 
-/// What the upright axis covers: all that is foreseen, and more, by jumps, once a series goes beyond that. A run that
-/// flies off is let go, unless there is nothing else to see.
+/// What the upright axis covers: all that is foreseen, and more, by jumps, once a series goes beyond that. A log axis
+/// also has room for a flight to infinity, if it is a short one.
 fn heights(series: &[Series], traces: &[Vec<Point>], cast: &Cast, clock: Clock) -> (Extent, Spacing) {
-    let follow = series.iter().all(|series| series.actor.index.is_none() || series.actor.study.runaway.is_some());
     let is_parameter = series.iter().all(|series| matches!(series.quantity, Quantity::Parameter(_)));
     let ([mut tame, mut flight, mut seen], mut depths) = ([Spread::default(); 3], Vec::new());
     for (series, trace) in series.iter().zip(traces) {
-        let (study, until) = (series.actor.study, clock.steps(series.actor));
+        let (study, followed) = (series.actor.study, cast.follows(series.actor));
+        let until = if followed { clock.steps(series.actor) } else { 0 };
         let foreseen = study.tame(series.quantity, until).with(trace[0][1]);
         tame = tame.union(foreseen);
         depths.push(foreseen.positive.low.log10());
-        if study.runaway.is_none() || (follow && series.actor.index.is_some()) {
-            flight = flight.union(study.foreseen(series.quantity, until));
+        if followed {
+            let whole = study.foreseen(series.quantity, until);
+            flight = flight.union(if whole.all.high.abs().log10() - foreseen.all.high.abs().log10() < PLUNGE {
+                whole
+            } else {
+                foreseen
+            });
             seen = seen.union(Spread::of(trace.iter().map(|point| point[1])));
         }
     }
@@ -225,47 +233,4 @@ fn viewed(series: &[Series], cast: &Cast) -> Option<(Extent, Spacing)> {
     };
     let views: Vec<[f64; 2]> = series.iter().map(view).collect::<Option<_>>()?;
     Some((Extent::of(views.into_iter().flatten()), Spacing::Linear))
-}
-
-/// The bottom axis, which all of a scene's charts share.
-#[derive(Clone, Copy)]
-struct Clock {
-    axis: Axis,
-    /// Where the axis ends, in steps or rows.
-    horizon: u64,
-}
-
-impl Clock {
-    /// A short run is shown whole from the start. A long one gets room for 100 steps, then 300, 1,000 and so on.
-    fn of(cast: &Cast) -> Self {
-        let axis = if cast.focus.run.objective().rows().is_some() { cast.scene.axis } else { Axis::Steps };
-        let clock = Self { axis, horizon: 0 };
-        let times = |step: fn(Actor) -> u64| {
-            cast.actors.iter().filter(|actor| actor.index.is_some()).map(move |actor| clock.time(*actor, step(*actor)))
-        };
-        let now = times(|actor| actor.run.step()).max().unwrap_or(0);
-        let end = times(|actor| actor.study.last_step().max(actor.settings().steps.min(10))).max().unwrap_or(0);
-        let end = if end < now { times(|actor| actor.settings().steps).max().unwrap_or(now) } else { end };
-        let least = now.max(times(|_| 100).min().unwrap_or(0));
-        let rung = (2..19).flat_map(|power| [1, 3].map(|digit| digit * 10u64.pow(power))).find(|rung| *rung >= least);
-        Self { axis, horizon: rung.filter(|rung| 2 * rung < end).unwrap_or(end).max(1) }
-    }
-
-    fn time(self, actor: Actor, step: u64) -> u64 {
-        if self.axis == Axis::Rows { actor.settings().rows_read(step) } else { step }
-    }
-
-    /// The run's step at the horizon.
-    fn steps(self, actor: Actor) -> u64 {
-        if self.axis == Axis::Rows { actor.settings().steps_within(self.horizon) } else { self.horizon }
-    }
-
-    fn trace(self, series: &Series, slots: u64) -> Vec<Point> {
-        let actor = series.actor;
-        let mut points = actor.study.trace(actor.run, series.quantity, self.steps(actor).max(actor.run.step()), slots);
-        if self.axis == Axis::Rows {
-            points.iter_mut().for_each(|point| point[0] = self.time(actor, point[0] as u64) as f64);
-        }
-        points
-    }
 }

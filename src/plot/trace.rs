@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use super::chart::Point;
 use super::extent::Extent;
+use super::price::affordable_costs;
 use crate::descent::{Bucket, Evaluator, Objective, Run, State};
 use crate::formula::Range;
 
-/// The most full costs that are computed for one slot of a batched run, and the nanoseconds that they may take.
-const PROBES: (usize, usize) = (4, 20_000);
+/// The most costs that are computed for one slot, to show how noisy it is.
+const MOST_PROBES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
@@ -158,7 +159,7 @@ impl Meter<'_> {
         let extent = if self.kept(&buckets[0]).is_some() {
             Extent::of(buckets.iter().filter_map(|bucket| self.kept(bucket)).flat_map(|range| [range.low, range.high]))
         } else {
-            let probes = (PROBES.1 / super::study::price(self.gauge)).clamp(1, PROBES.0);
+            let probes = (affordable_costs(self.gauge) / 512).clamp(1, MOST_PROBES);
             Extent::of(buckets.iter().take(probes).skip(1).map(|bucket| self.read(&bucket.start)))
         };
         Slot { step: buckets[0].start.step, value, extent }
