@@ -39,7 +39,7 @@ impl Case<'_> {
         let is_known = settings.objective.is_quadratic() && settings.bounds.is_none();
         let rate = settings.rate.fixed().filter(|_| is_known && !self.ground.terrain.is_sampled())?;
         let axis = if inertia(settings.method) > 0.0 { self.ground.axes.last() } else { self.ground.tilted().last() };
-        growth(settings.method, rate * axis.filter(|axis| axis.curvature > 0.0)?.curvature)
+        growth(settings.method, rate * self.batch_share() * axis.filter(|axis| axis.curvature > 0.0)?.curvature)
     }
 
     /// A run that will not settle, if this is one.
@@ -138,7 +138,13 @@ impl Case<'_> {
             _ if inertia(method) > 0.0 => (trend.rises > 0).then_some(Finding::Swinging),
             // Among corners, a single step's crossing is luck.
             _ if self.ground.terrain.has_corners => (trend.rises > 0).then_some(Finding::Overshooting),
-            _ => (trend.rises >= 2 || rose || self.crossing() > 0.01).then_some(Finding::Overshooting),
+            _ => {
+                // In a valley the best rate crosses the floor a little, and the zigzag is gone in a step or two.
+                let is_round =
+                    self.ground.axes.first().is_none_or(|floor| floor.curvature.abs() > 0.5 * self.ground.sharpest());
+                let crosses = self.crossing() > if is_round || self.ground.theta.len() == 1 { 0.01 } else { 0.35 };
+                (trend.rises >= 2 || rose || crosses).then_some(Finding::Overshooting)
+            }
         }
     }
 }

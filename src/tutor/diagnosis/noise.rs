@@ -29,6 +29,9 @@ impl Case<'_> {
         let sampled = terrain.objective().rows().filter(|_| terrain.is_sampled());
         let luck = sampled.map_or(0.0, |rows| 3.0 * costs[0].abs() * self.ground.theta.len() as f64 / rows as f64);
         let lowest = costs[0] - self.way.gain + luck;
+        // What descent has left to gain no longer shows in the cost's first digits.
+        let has_done =
+            self.unfinished(self.run.step()).is_some_and(|left| left < 3e-4 * lowest.abs().min(first - lowest));
         let is_noisy = |(window, middle): (&[f64], &u64)| {
             let (recent, earlier) = window.split_at(WINDOW / 2);
             let (excess, progress) = (mean(recent) - lowest, mean(earlier) - mean(recent));
@@ -37,8 +40,8 @@ impl Case<'_> {
             match self.unfinished(*middle) {
                 // Rows taken in a cycle can put every milestone at the same point of it, and so hide the wobble.
                 Some(left) if left < 0.1 * excess && progress < excess => true,
-                Some(left) if left > 3.0 * wobble => false,
-                _ => rises >= 4 && progress < 1.5 * wobble && excess < 20.0 * wobble,
+                Some(left) if left > 3.0 * wobble || left > 0.6 * excess => has_done && rises >= 4,
+                _ => rises >= 4 && (has_done || (progress < 1.5 * wobble && excess < 20.0 * wobble)),
             }
         };
         let is_noise = costs.windows(WINDOW).zip(steps.iter().skip(WINDOW / 2)).step_by(APART).any(is_noisy);

@@ -5,7 +5,7 @@ use super::motion::{inertia, is_adaptive};
 use super::trend::{milestone, state_at};
 use super::way::End;
 use super::{Case, Finding};
-use crate::descent::{Method, Rule, Scale, Search, rung_below};
+use crate::descent::{Method, Reduce, Rule, Scale, Search, rung_below};
 use crate::tutor::vector::{dot, length};
 
 /// A run is slow when each step covers less than this share of the way left …
@@ -22,6 +22,8 @@ pub enum Brake {
     Squares,
     /// The ground is steeper further on.
     Plateau,
+    /// The ground is nearly level, and curves up one way and down another.
+    Saddle,
     /// The slope fades faster than the distance, as that of x⁴ does.
     FlatBottom,
     /// The walls curve over so many times more sharply than the floor.
@@ -65,12 +67,18 @@ impl Case<'_> {
     /// The share of the way left that the rate should cover in a step, on ground of this curvature. An adaptive
     /// method's rate says nothing of that.
     pub fn pull(&self, curvature: f64) -> f64 {
-        let (method, rate) = (self.settings().method, self.state.rate);
+        let (method, rate) = (self.settings().method, self.state.rate * self.batch_share());
         if is_adaptive(method) {
             0.0
         } else {
             (rate * curvature / (1.0 - inertia(method))).min((1.0 - inertia(method)) / 2.0)
         }
+    }
+
+    /// The share of the whole gradient that a step follows on average. A summed batch is not scaled up.
+    pub fn batch_share(&self) -> f64 {
+        let summed = self.settings().batching.filter(|_| self.run.objective().reduce() == Reduce::Sum);
+        summed.map_or(1.0, |batching| batching.size as f64 / batching.rows as f64)
     }
 
     /// The curvature along the way that is left.
@@ -108,11 +116,20 @@ impl Case<'_> {
             is_far && length(&ground.gradient) < 0.2 * length(&terrain.objective().gradient(settings.start()))
         };
         // How near the rate is to the most that the walls allow.
-        let strain = self.state.rate * ground.sharpest() / (1.0 - inertia(settings.method));
+        let strain = self.state.rate * self.batch_share() * ground.sharpest() / (1.0 - inertia(settings.method));
         let has_room =
             !is_adaptive(settings.method) && ((strain < 0.03 && ratio < 1e3) || (strain < 0.5 && ratio < 100.0));
         let features = if is_valley { badly_scaled(ground) } else { Vec::new() };
-        if self.way.steepening > 5.0 && !is_newton && !is_adaptive(settings.method) {
+        // The skirt of a dip curves both ways too, but hardly at all along its rim.
+        let is_saddle = ground.axes.first().zip(ground.axes.last()).is_some_and(|(down, up)| {
+            // Twin parameters get the same slopes, so the gradient never points along the way that parts them.
+            let is_unseen = down.slope.abs() < 1e-6 * length(&ground.gradient);
+            -down.curvature > up.curvature * if is_unseen { 1e-6 } else { 0.02 }
+                && up.curvature > 0.3 * down.curvature.abs()
+        });
+        if is_saddle && strain > 0.03 {
+            Brake::Saddle
+        } else if self.way.steepening > 5.0 && !is_newton && !is_adaptive(settings.method) {
             Brake::Plateau
         } else if self.way.end == End::Bottom && has_faded() && !self.is_rate_falling() && features.is_empty() {
             Brake::FlatBottom

@@ -36,6 +36,7 @@ fn a_healthy_momentum_run_may_raise_the_cost() {
 fn slow_runs_are_told_apart() {
     assert_function(BOWL, &[5.0], "rate = 1e-5", Slow, "the rate is so small");
     assert_function("-1/(1 + x^2)", &[12.0], "rate = 0.5", Slow, "plateau");
+    assert_function("x^2 + cos(y)", &[0.0, 0.01], "rate = 0.1; steps = 9", Slow, "saddle");
     assert_function("(x - 1)^6", &[2.0], "rate = 0.05; steps = 500", Slow, "nearly flat");
     assert_function("x^2 + 400*y^2", &[3.0, 1.0], "rate = 0.001", Slow, "narrow valley");
     assert_function(BOWL, &[5.0], "rate = '0.02/(t + 1)'", Slow, "decayed");
@@ -86,6 +87,17 @@ fn batches_end_on_a_noise_floor() {
 #[test]
 fn batches_that_wobble_far_above_the_bottom_are_not_on_their_noise_floor() {
     assert_says(&format!("{HOMES}; rate = 1e-8; batch = 1; steps = 2000"), Slow, "badly scaled");
+}
+
+#[test]
+fn a_summed_batch_is_judged_by_its_own_share_of_the_gradient() {
+    for (steps, kind) in [(30, Descending), (3000, Noisy)] {
+        let judged = |reduce| {
+            diagnose(&run(&format!("{CLOUD}; rate = 0.02; batch = 1; steps = {steps}; reduce = '{reduce}'"), steps))
+                .kind
+        };
+        assert_eq!([judged("sum"), judged("mean")], [kind; 2]);
+    }
 }
 
 #[test]
@@ -201,4 +213,20 @@ fn verdicts_fit_two_lines_and_do_not_flicker() {
         }
     }
     assert_eq!(flickering, [""; 0]);
+}
+
+#[test]
+fn long_names_never_push_the_words_past_two_lines() {
+    let [a, b] = ["θ".repeat(30), "勾配".repeat(20)];
+    let start = format!("start = {{ '{a}' = 1, '{b}' = 1 }}; rate = 0.1");
+    for keys in [
+        format!("function = '({a} + {b})^2'; {start}"),
+        format!("function = '{a}^2 + {b}'; {start}; bounds = {{ '{b}' = [-1.2345678e-100, 9] }}"),
+        format!("function = 'sqrt({b})'; start = {{ '{b}' = 1.2345e-100 }}; rate = 1e-7"),
+    ] {
+        for step in [0, 12, 100] {
+            let Diagnosis { text, advice, .. } = diagnose(&run(&keys, step));
+            assert!(fits(&format!("{text} {advice}")), "{text}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! The words for a run that is on its way, or should be.
 
-use super::{HIGHER, LOWER, say};
+use super::{HIGHER, LOWER, MOVE, say};
 use crate::descent::{Ending, Method, Rule, Search};
 use crate::notation::{digits, list, short};
 use crate::tutor::diagnosis::motion::{inertia, is_adaptive};
@@ -120,7 +120,8 @@ impl Case<'_> {
                 "this is a plateau, not a minimum. The slope is slight, so the steps are too, but it is steeper further on.".to_owned(),
                 "Press + or move the start (e).",
             ),
-            Brake::FlatBottom => (
+            Brake::Saddle => ("the run is near a saddle, not a minimum. The gradient is slight, but the ground curves down in some direction.".to_owned(), MOVE),
+Brake::FlatBottom => (
                 "the bottom is nearly flat, so the slope fades long before the minimum, and the steps fade with it.".to_owned(),
                 HIGHER,
             ),
@@ -184,7 +185,9 @@ impl Case<'_> {
             _ if self.known_growth().is_some() => "each step jumps past the bottom, but lands closer than it began.",
             _ => "the steps are long enough to jump past the bottom.",
         };
-        let advice = if self.is_rate_falling() { "" } else { LOWER };
+        // The next rung down is a third of the rate, which does no better than a mild overshoot.
+        let is_mild = self.known_growth().is_some_and(|growth| growth < 0.5);
+        let advice = if self.is_rate_falling() || is_mild { "" } else { LOWER };
         say(
             Kind::Overshooting,
             format!("Overshooting: {what}{}", self.limit(|limit| limit > rate && limit < 2.0 * rate)),
