@@ -42,8 +42,10 @@ pub fn prompt(run: &Run, rows: usize, columns: usize, charset: Charset) -> Vec<L
     let hand = by_hand.and_then(|formulas| {
         // The status line has the parameters and the rate too, so they are the first to go.
         let is_plain = settings.method == Method::PLAIN;
-        fitted(&formulas, parameters)
-            .or_else(|| page.stack([page.flow(formulas), rules[1].clone()]).filter(|_| is_plain))
+        fitted(&formulas, parameters).or_else(|| {
+            let rule = rules[1].iter().flatten().map(|line| Clause { line: line.clone(), slack: 0 });
+            page.stack([page.flow(formulas.into_iter().chain(rule))]).filter(|_| is_plain)
+        })
     });
     hand.or_else(|| (1..=parameters.min(4 * rows)).rev().find_map(|count| fitted(&values(count), count)))
         .or_else(|| page.stack([page.flow(values(parameters)), rules[1].clone()]))

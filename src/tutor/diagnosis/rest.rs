@@ -34,6 +34,14 @@ impl Case<'_> {
         };
         Some(match (ground.pinned.first(), shape) {
             (Some(&parameter), Shape::Bowl | Shape::Flat) => Finding::Boundary { parameter },
+            // A smooth convex cost has no flats: its slope has only become too small for a number to hold.
+            (_, Shape::Flat)
+                if !ground.terrain.has_corners
+                    && ground.terrain.objective().is_convex()
+                    && ground.terrain.cost(self.state) < self.first_cost() =>
+            {
+                Finding::Unbounded(End::Fades)
+            }
             _ => Finding::Rest(shape),
         })
     }

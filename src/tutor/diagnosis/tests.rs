@@ -140,6 +140,7 @@ fn a_bound_that_blocks_the_way_down_is_named() {
 fn a_cost_that_keeps_falling_has_no_minimum_in_sight() {
     assert_function("1/x", &[1.0], "rate = 0.1", Unbounded, "gently");
     assert_function("y^2 - 2*x", &[0.0, 1.0], "rate = 0.1", Unbounded, "keeps falling");
+    assert_function("exp(x)", &[10.0], "rate = 0.1", Unbounded, "gently");
     assert_function("-x^4", &[1.0], "rate = 0.1", Unbounded, "too large");
     assert_says(&format!("{VOTES}; target = 'x > 0'; rate = 3; steps = 300"), Unbounded, "");
 }

@@ -2,7 +2,7 @@
 
 use super::{HIGHER, LOWER, MOVE, say};
 use crate::descent::{Ending, Method, Rule, Search};
-use crate::notation::{digits, list, short};
+use crate::notation::{count, digits, list, short};
 use crate::tutor::diagnosis::motion::{inertia, is_adaptive};
 use crate::tutor::diagnosis::pace::Brake;
 use crate::tutor::diagnosis::{Case, Diagnosis};
@@ -128,7 +128,7 @@ Brake::FlatBottom => (
             Brake::Valley { ratio } => (
                 format!(
                     "a narrow valley. Its walls curve over {} times as sharply as its floor; they cap the rate, so the run creeps.",
-                    short(*ratio)
+                    if *ratio < 1e10 { count(*ratio as u64) } else { short(*ratio) }
                 ),
                 if method == Method::PLAIN { "Press e to try momentum." } else { "Press e to try another method." },
             ),

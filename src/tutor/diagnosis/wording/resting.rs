@@ -89,9 +89,7 @@ impl Case<'_> {
             (_, Some(Ending::Converged)) => {
                 "a step was shorter than the tolerance, but the cost goes on falling from here."
             }
-            (End::Fades, _) => {
-                "the cost falls ever more gently and never turns up, so the steps shrink but never arrive."
-            }
+            (End::Fades, _) => "the cost falls ever more gently and never turns up, so there is nowhere to arrive.",
             _ => "the ground ahead just keeps falling. The method is working, but there is no bottom this way to find.",
         };
         format!("No minimum in sight: {why}")
