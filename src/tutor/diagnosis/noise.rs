@@ -72,7 +72,8 @@ impl Case<'_> {
             return false;
         }
         let now = self.ground.terrain.cost(self.run.state());
-        let exceeds = |cost: f64, times: f64| cost - first > times * first.abs();
+        let depth = costs.iter().fold(first.abs(), |depth, cost| depth.max(first - cost));
+        let exceeds = |cost: f64, times: f64| cost - first > times * depth;
         let is_unstable = self.known_growth().is_some_and(|growth| growth > 1.0);
         // One wild row can throw the cost up for a step or two, so a moderate rise has to last.
         let has_lasted =
