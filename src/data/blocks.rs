@@ -131,7 +131,9 @@ impl<'a, R: Read> Blocks<'a, R> {
 
 /// The length of the rows that end within these lines: all of them, unless a quoted field runs on.
 fn whole_rows(lines: &str, separator: Separator) -> usize {
-    if !lines.contains('"') {
+    // A field can be left open only if the last quote is doubled or starts one.
+    let ends_word = |at: usize| lines[..at].ends_with(|c: char| c.is_alphanumeric() || ".)".contains(c));
+    if memrchr(b'"', lines.as_bytes()).is_none_or(ends_word) {
         return lines.len();
     }
     let mut cursor = Cursor::new(lines, separator, 0);
