@@ -10,6 +10,7 @@ use russh::keys::{PrivateKey, PublicKey};
 use russh::server::{Auth, ChannelOpenHandle, Config, Handler, Msg, PublicKeyOffer, Session, VerifiedPublicKey};
 use russh::{Channel, ChannelId, Error, MethodKind, MethodSet, Pty, SshId};
 use tokio::sync::oneshot;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::door::Pass;
@@ -76,8 +77,10 @@ impl Handler for Protocol {
         let answer_at = Instant::now() + Duration::from_secs(*penalty);
         let claim = self.school.door.claim(user);
         let (school, claimed, typed) = (self.school.clone(), claim.clone(), typed.to_owned());
-        let check = tokio::task::spawn_blocking(move || school.door.check_passphrase(claimed.as_ref(), &typed));
-        if check.await.unwrap_or(false) {
+        // A set cancels the check if the connection ends while it is queued.
+        let mut check = JoinSet::new();
+        check.spawn_blocking(move || school.door.check_passphrase(claimed.as_ref(), &typed));
+        if let Some(Ok(true)) = check.join_next().await {
             self.pass = claim;
             return Ok(verdict(true));
         }
