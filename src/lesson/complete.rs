@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::descent::{Changes, Fault, Method, Order, RateKey, Rule, Run, Search, Settings, Tables, rung_below};
 use crate::diagnostic::Diagnostic;
 use crate::formula::{Formula, is_function, quoted};
+use crate::notation::list;
 
 /// The settings that the keys give, with a `start` and a `rate` chosen where they have none.
 pub fn complete(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Fault>> {
@@ -73,6 +74,21 @@ fn started(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Fault>> {
                 .at(span.clone())
                 .help(format!("did you mean `{meant}`? If it is a parameter, name them all in --start")),
         ));
+    }
+    // Textbooks call every column x, and a model of several numbers that reads no column has surely lost one.
+    let reads_none = names.len() > 1
+        && !formula.leaves().any(|(leaf, _)| {
+            leaf.name().is_some_and(|name| table.is_some_and(|table| table.column(name).is_some() || name == "row"))
+        });
+    let lost = free
+        .iter()
+        .find(|(name, _)| stem(name) == "x")
+        .or(free.iter().max_by_key(|(name, _)| name.len()).filter(|_| reads_none));
+    if let Some((name, span)) = lost.filter(|_| keys.model.is_some()) {
+        let shown =
+            list(columns[..columns.len().saturating_sub(1)].iter().take(16).map(|column| quoted(column)), "and");
+        let help = format!("the columns are {shown}. If it is a parameter, name them all in --start");
+        return Err(fault(Diagnostic::error(format!("there is no column `{name}`")).at(span.clone()).help(help)));
     }
     if names.is_empty() {
         let unknown = formula.unknown(&constants, &columns, false).into_iter().next();

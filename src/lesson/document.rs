@@ -41,6 +41,11 @@ fn syntax_fault(text: &str, span: Range<usize>, message: &str) -> Diagnostic {
             .help(LITERAL);
     }
     let help = match message {
+        _ if after.starts_with(|c: char| c.is_whitespace() && !c.is_ascii())
+            || message.contains("key") && line.contains('\u{a0}') =>
+        {
+            "this line has a no-break space, as word processors leave: type an ordinary space in its place"
+        }
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes, \" or ', in place of curly ones",
         _ if after.starts_with('.') || after.starts_with("-.") => "a number needs a digit before its point: write 0.5",
         _ if message.contains("duplicate") && line.starts_with("[cell]") => {

@@ -49,7 +49,7 @@ pub(super) struct Reader<'a> {
 
 /// Data files are relative to `folder`.
 pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
-    let source = Source::new(name, text.replace("\r\n", "\n"));
+    let source = Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
     let (tables, broken_tables, objectives, dropped) = Default::default();
     let mut reader =
         Reader { depth, faults: Vec::new(), claims: 0, tables, broken_tables, objectives, dropped, intact: true };

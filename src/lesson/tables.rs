@@ -29,7 +29,7 @@ impl Reader<'_> {
         };
         let total = recipes.values().map(size).fold(0, u64::saturating_add);
         let largest = recipes.iter().max_by_key(|(_, recipe)| size(recipe)).map(|(name, _)| name.clone());
-        let mut tables = Tables::new();
+        let (mut tables, mut held) = (Tables::new(), 0);
         for (name, recipe) in &mut recipes {
             let place = place.get(name);
             let path = recipe.file.as_ref().map(|file| folder.join(file));
@@ -39,8 +39,17 @@ impl Reader<'_> {
                     format!("a lesson may generate at most {} values, not {}", count(MAX_VALUES as u64), count(total));
                 self.error(&place.get("rows"), message, "use fewer rows");
             }
-            match (!too_large).then(|| self.table(recipe, path.as_deref(), &place)).flatten() {
-                Some(table) => tables.extend([(name.clone(), Arc::new(table))]),
+            // Many tables, each within the limit, could still fill the memory.
+            let is_full = held > MAX_VALUES;
+            if is_full && self.broken_tables.is_empty() {
+                let message = format!("the tables before this one hold more than {} values", count(MAX_VALUES as u64));
+                self.error(&place, message, "use fewer tables, or smaller ones");
+            }
+            match (!too_large && !is_full).then(|| self.table(recipe, path.as_deref(), &place)).flatten() {
+                Some(table) => {
+                    held += table.rows() * table.names().count();
+                    tables.insert(name.clone(), Arc::new(table));
+                }
                 None => self.broken_tables.push(name.clone()),
             }
             recipe.file = path.map(|path| std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned());

@@ -76,7 +76,7 @@ pub(super) const GROUPS: [(&str, &[Command]); 4] = {
             command(&[(Char('r'), Reset)], ["r", "r"], ["reset settings, or a quiz", "reset"]),
             command(&[(Char('h'), Hint)], ["h", "h"], ["next hint, then the solution", "hint"]),
             command(&[(Char('u'), UseSolution)], ["u", "u"], ["use the solution, once shown", "use it"]),
-            command(&[(Char('w'), Save)], ["w", "w"], ["write it to a lesson file", "save"]),
+            command(&[(Char('w'), Save)], ["w", "w"], ["save the run as a lesson", "save"]),
         ]),
         ("Look", &[
             command(&[(Key::Tab, NextRun)], ["Tab", "Tab"], ["next of the compared runs", "run"]),

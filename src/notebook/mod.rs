@@ -185,6 +185,10 @@ impl Notebook {
                 self.count = self.count.map(|count| count / 10).filter(|count| *count > 0);
                 Reply::Done
             }
+            (Reply::Pass, Key::Enter, _) if counting => {
+                self.count = None;
+                say("To guess the next step, press g first. A number and then Space takes that many steps.")
+            }
             (Reply::Pass, _, Some(action)) => self.act(action),
             (Reply::Pass, Key::Char(character), None) => {
                 self.count = None;

@@ -58,6 +58,10 @@ impl Answering {
                 }
                 Err(fault) => self.typed.fault = Some(fault),
             },
+            // One Enter too many after a wrong answer is no wish to leave.
+            (_, Key::Enter, _) if !self.record.answers.is_empty() && !self.is_over(quiz) => {
+                return say("Try again, press h for the answer, or press ↓ to go on.");
+            }
             (_, Key::Esc, _) if typing => self.typed = Field::default(),
             (Answer::Number { .. }, ..) if (typing || starts_number(key)) && self.typed.key(key) => {}
             (.., Some(Action::Reset)) => (self.record.answers, self.revealed) = (Vec::new(), false),

@@ -66,9 +66,13 @@ fn all_of_a_files_faults_are_reported_in_one_go_however_it_was_saved() {
         [[cell.expect]]\nstep = 1\ncost = 0.5\n";
     let windows = format!("\u{feff}{}", lesson.replace('\n', "\r\n"));
     let folder = tempfile::tempdir().unwrap();
-    for bytes in
-        [lesson.as_bytes(), windows.as_bytes(), &windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()]
-    {
+    let old_mac = lesson.replace('\n', "\r");
+    for bytes in [
+        lesson.as_bytes(),
+        old_mac.as_bytes(),
+        windows.as_bytes(),
+        &windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    ] {
         std::fs::write(folder.path().join("a.toml"), bytes).unwrap();
         let (status, _, errors) = in_folder(folder.path(), &["check", "a.toml"]);
         let places: Vec<&str> =
@@ -136,6 +140,7 @@ fn try_tells_a_slip_from_a_parameter() {
         ("wx1 + b", "w*x1"),
         ("w*flipper", "flipper_length_mm"),
     ];
+    assert!(fit("w*size + b").2.contains("there is no column `size`"));
     for (model, meant) in slips {
         let (status, _, errors) = fit(model);
         assert!(status == 1 && errors.contains(&format!("did you mean `{meant}`?")), "{model}: {errors}");

@@ -205,7 +205,7 @@ fn notes_follow_the_step_and_the_settings() {
 #[test]
 fn predict_opens_a_field_that_can_be_answered_skipped_or_left() {
     let mut learner = Learner::at(&PARABOLA.replace("steps = 30", "predict = 3"));
-    learner.sees("Your guess").types("1.2⏎").sees("step 1 ").sees("sign");
+    learner.sees("Your guess").types("1.2⏎").sees("step 1 ").sees("going with the slope");
     learner.types("0.8 - 0.1*1.6⏎").sees("step 2 ").sees("Right");
     learner.types(" ").sees("Your guess");
     assert_eq!(learner.press(Key::Char('q')), Some(Effect::Quit));
@@ -230,7 +230,7 @@ fn the_ladder_marks_the_best_rate_and_can_adopt_it() {
 #[test]
 fn a_challenge_locks_other_settings_and_offers_its_solution_after_the_last_hint() {
     let mut learner = Learner::at(&format!("{PARABOLA}{CHALLENGE}"));
-    learner.sees("30 steps left").types("v").sees("only rate").types("fu").sees("Not met");
+    learner.sees("30 steps left").types("v").sees("only the rate").types("fu").sees("Not met");
     learner
         .types("h")
         .sees("Too slow.")

@@ -51,7 +51,7 @@ impl Experiment {
             return Ok(());
         };
         let message = format!(
-            "this challenge lets you change only {}",
+            "in this challenge you can change only the {}",
             list(challenge.adjust.iter().map(|key| key.replacen('.', " ", 1)), "and")
         );
         Err(Fault::new(key, Diagnostic::error(message).help("press e")))
@@ -85,6 +85,10 @@ impl Experiment {
             }
             _ => "before".to_owned(),
         };
+        // A note that was written for these settings answers the hint that led to them.
+        self.hint.take_if(|_| {
+            self.descent.notes.iter().flat_map(|note| &note.when).any(|(_, noted)| is_same(noted, &settings))
+        });
         let old = self.runs.swap(self.runs.focus, Arc::new(settings));
         // While the start is being moved, the run to compare with is the one from before the first move.
         match &mut self.mode {

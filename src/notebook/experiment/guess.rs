@@ -2,7 +2,7 @@
 
 use super::{Experiment, Mode};
 use crate::notebook::field::{Field, starts_number};
-use crate::notebook::{Key, Reply};
+use crate::notebook::{Key, Reply, say};
 use crate::tutor::judge;
 
 pub struct Guess {
@@ -61,9 +61,8 @@ impl Experiment {
                 self.mode = Mode::Stepping;
                 return Reply::Pass;
             }
-            _ => {
-                guess.field.key(key);
-            }
+            _ if guess.field.key(key) => {}
+            _ => return say("Enter checks your guess, and Esc cancels it."),
         }
         Reply::Done
     }

@@ -105,8 +105,13 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
         lines.resize(rows, Line::default());
         Screen::of(lines.iter().map(|line| line.fitted(room.columns, room.charset)).collect())
     };
-    let mut screen =
-        Screen::of(experiment.prose(text).lines(room.prose_columns(), room.charset)).window(scroll, layout.prose, room);
+    let prose = experiment.prose(text);
+    let mut lines = prose.lines(room.prose_columns(), room.charset);
+    // The cell's own text speaks of the lesson's settings, so it steps back while the learner tries others.
+    if experiment.is_changed() && experiment.descent.challenge.is_none() && *prose == *text {
+        lines = lines.iter().map(|line| line.as_role(Role::Faint)).collect();
+    }
+    let mut screen = Screen::of(lines).window(scroll, layout.prose, room);
     screen.lines.resize(layout.prose, Line::default());
     screen.append(part(goal(experiment, room).into_iter().collect(), layout.goal + layout.gap));
     let rest = layout.height() - screen.lines.len();
@@ -131,15 +136,9 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
             screen.append(part(numbers::facts(experiment, Room { rows: layout.facts, ..room }), layout.facts));
             screen.append(part(numbers::runs(&experiment.runs, Room { rows: layout.runs, ..room }), layout.runs));
             let working = if let Mode::Guessing(_) = experiment.mode { tutor::prompt } else { tutor::arithmetic };
-            let shown = layout.arithmetic > 0 && !experiment.is_busy();
-            screen.append(part(
-                if shown {
-                    working(experiment.run(), layout.arithmetic, room.columns, room.charset)
-                } else {
-                    Vec::new()
-                },
-                layout.arithmetic,
-            ));
+            let arithmetic = (layout.arithmetic > 0 && !experiment.is_busy())
+                .then(|| working(experiment.run(), layout.arithmetic, room.columns, room.charset));
+            screen.append(part(arithmetic.unwrap_or_default(), layout.arithmetic));
             if layout.diagnosis > 0 {
                 screen.append(last_words(experiment, Room { rows: layout.diagnosis, ..room }));
             }
@@ -151,7 +150,7 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
 fn goal(experiment: &Experiment, room: Room) -> Option<Line> {
     let (challenge, run) = (experiment.descent.challenge.as_ref()?, experiment.runs.main());
     let held = if challenge.hold > 1 { format!(" for the last {} steps", challenge.hold) } else { String::new() };
-    let before = if experiment.is_solved() { " (solved)" } else { "" };
+    let before = if experiment.is_solved() { " (you solved it earlier)" } else { "" };
     let standing = match experiment.met {
         Some(true) => Line::new("✓ Solved", Role::Good),
         Some(false) => Line::new(format!("✗ Not met{before}"), Role::Bad),

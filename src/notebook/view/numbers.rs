@@ -5,6 +5,7 @@ use crate::descent::{Ending, Method, Run, Settings, Status};
 use crate::notation::{Line, Role, count, digits, exact, plural, short, width};
 use crate::notebook::experiment::{Experiment, Ladder, Runs};
 use crate::plot::marker;
+use crate::tutor::diagnose;
 
 /// The usual width of a number on the screen. Keeping to it holds the rest of a line still, and so unsent.
 const NUMBER: usize = 8;
@@ -156,12 +157,8 @@ pub(super) fn runs(runs: &Runs, room: Room) -> Vec<Line> {
     let worded = longest + rest <= columns;
     let labels = longest.min((columns + "cost ".len()).saturating_sub(rest));
     let entry = |index: usize| {
-        let (run, focused) = (shown[index].run, index == runs.focus);
-        let label = Line::new(shown[index].label, if focused { Role::Strong } else { Role::Plain });
-        Line::new(if focused { room.charset.pick("▸", ">") } else { " " }, Role::Focus)
-            .join(&marker(index, room.charset))
-            .and(" ", Role::Plain)
-            .join(&label.fitted(labels, room.charset).padded(labels + 1))
+        let run = shown[index].run;
+        labelled(runs, index, shown[index].label, labels, room)
             .and(if worded { "cost " } else { "" }, Role::Faint)
             .and(format!("{:NUMBER$} ", short(run.cost())), Role::Plain)
             .join(&ending(run, true).unwrap_or_else(|| Line::new("step", Role::Faint)))
@@ -175,19 +172,31 @@ pub(super) fn runs(runs: &Runs, room: Room) -> Vec<Line> {
     (0..room.rows).map(|index| row(index).trimmed()).collect()
 }
 
+/// A run's marker and label, picked out if it is in focus.
+fn labelled(runs: &Runs, index: usize, label: &str, columns: usize, room: Room) -> Line {
+    let (pointer, role) =
+        if index == runs.focus { (room.charset.pick("▸", ">"), Role::Strong) } else { (" ", Role::Plain) };
+    let label = Line::new(label, role).fitted(columns, room.charset).padded(columns + 1);
+    Line::new(pointer, Role::Focus).join(&marker(index, room.charset)).and(" ", Role::Plain).join(&label)
+}
+
 pub(super) fn ladder(ladder: &Ladder, room: Room) -> Vec<Line> {
-    let heading = match ladder.runs.is_busy() {
-        true => Line::plain("Working. Any key stops."),
-        false => Line::new("The same run at the rates around this one", Role::Strong),
-    };
-    let best = ladder.best();
-    let rows =
-        runs(&ladder.runs, Room { rows: ladder.runs.shown().len(), columns: room.columns.saturating_sub(8), ..room });
-    let marked = rows
+    let (shown, best, busy) = (ladder.runs.shown(), ladder.best(), ladder.runs.is_busy());
+    let heading = if busy { "Working. Any key stops." } else { "Where the run ends at each nearby rate" };
+    let (labels, _) = entry_widths(&ladder.runs, room);
+    let rows = shown.iter().enumerate().map(|(index, shown)| {
+        let verdict = match Some(index) == best {
+            true => Line::new("← best", Role::Good),
+            false => Line::plain(if busy { String::new() } else { diagnose(shown.run).kind.name().replace('-', " ") }),
+        };
+        let cost = named(" cost", format!("{:12}", short(shown.run.cost())));
+        labelled(&ladder.runs, index, shown.label, labels.min(room.columns / 3), room).join(&cost).join(&verdict)
+    });
+    [Line::new(heading, Role::Strong)]
         .into_iter()
-        .enumerate()
-        .map(|(index, line)| line.and(if Some(index) == best { "  ← best" } else { "" }, Role::Good));
-    [heading].into_iter().chain(marked).map(|line| line.fitted(room.columns, room.charset)).collect()
+        .chain(rows)
+        .map(|line| line.fitted(room.columns, room.charset))
+        .collect()
 }
 
 /// The latest steps at full precision, with as many parameters as fit.

@@ -56,6 +56,15 @@ pub(super) fn draw(quiz: &Quiz, answering: &Answering, room: Room) -> Screen {
             if !over || !answering.typed.is_empty() {
                 screen.push_field(answering.typed.line(Line::new("Your answer: ", Role::Warning), columns, charset));
             }
+            told = match answers.last() {
+                Some((_, given, false)) if quiz.answer.accepts(-given) => {
+                    Some(Line::new("Not quite: check the sign.", Role::Bad))
+                }
+                Some((_, given, false)) => told.map(|told| {
+                    told.and(if given > value { " That is too high." } else { " That is too low." }, Role::Plain)
+                }),
+                _ => told,
+            };
             let fault = answering.typed.fault.as_ref().map(|fault| Line::new(sentence(fault), Role::Bad));
             told = fault
                 .or(answering
