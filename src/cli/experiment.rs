@@ -67,7 +67,7 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
         Format::Toml => {
             let toml = cell
                 .descent()
-                .map(|descent| to_toml(&lesson, cell.text.source(), &descent.runs, &descent.display))
+                .map(|descent| to_toml(&lesson, cell.text.source(), &descent.runs, &descent.display, None))
                 .unwrap_or_default();
             return Ok(toml.lines().try_for_each(|line| writeln!(console.output, "{}", printable(line)))?);
         }

@@ -208,8 +208,11 @@ fn csv(runs: &[Ended], output: &mut impl Write) -> io::Result<()> {
     let names: IndexSet<&str> =
         runs.iter().flat_map(|ended| ended.run.settings().names()).map(String::as_str).collect();
     let mut writer = csv::Writer::from_writer(output);
-    let header = ["cell", "label", "step", "cost"].into_iter().chain(names.iter().copied());
-    writer.write_record(header.map(|name| spreadsheet_safe(name).into_owned())).map_err(plain)?;
+    let first = ["cell", "label", "step", "cost"];
+    let heading = |name: &&str| {
+        if first.contains(name) { format!("parameter {name}") } else { spreadsheet_safe(name).into_owned() }
+    };
+    writer.write_record(first.map(str::to_owned).into_iter().chain(names.iter().map(heading))).map_err(plain)?;
     for ended in runs {
         let [cell, label] = [ended.cell, ended.label].map(|text| spreadsheet_safe(text).into_owned());
         for state in ended.trace() {

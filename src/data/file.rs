@@ -19,7 +19,23 @@ pub fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
 /// A reader that ends at the file's present length, however the file grows meanwhile.
 pub(super) fn open_regular(path: &Path, limit: u64) -> Result<Take<File>, Diagnostic> {
     let name = path.display();
-    let metadata = fs::metadata(path).map_err(|error| unreadable(&name, &error))?;
+    let metadata = fs::metadata(path).map_err(|error| {
+        let beside = Path::new(".").join(path).parent().and_then(|folder| folder.read_dir().ok());
+        let beside: Vec<String> = beside
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(1000)
+            .filter_map(|file| file.file_name().into_string().ok())
+            .collect();
+        let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+        let wanted = if path.extension().is_some() { wanted.into_owned() } else { format!("{wanted}.csv") };
+        let others = beside.iter().map(String::as_str).filter(|other| path.file_name() != Some(other.as_ref()));
+        unreadable(&name, &error).suggest(
+            &wanted,
+            others.filter(|other| strsim::osa_distance(&other.to_lowercase(), &wanted.to_lowercase()) < 2),
+        )
+    })?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
         return Err(Diagnostic::error(format!("`{name}` is {kind}, not a regular file")).help("name a saved file"));

@@ -38,6 +38,7 @@ pub use rate::{Rate, next_rung, rung_below};
 pub use run::Run;
 pub use settings::{Fault, Settings, Tables};
 pub use state::{State, Step};
+pub use typed::choose_from;
 pub(crate) use typed::word;
 
 pub const MAX_PARAMETERS: usize = 100;

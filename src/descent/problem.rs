@@ -10,7 +10,7 @@ use super::observations::Observations;
 use super::{Changes, Fault, Feature, Loss, Objective, Scale, Tables};
 use crate::data::{MAX_VALUES, Table};
 use crate::diagnostic::Diagnostic;
-use crate::formula::{Formula, Graph, Leaf, Node, Op};
+use crate::formula::{Formula, Graph, Leaf, Node, Op, quoted};
 use crate::notation::{count, list, short};
 
 /// Only the keys that an objective depends on, so that a change to any other can keep it.
@@ -49,6 +49,10 @@ pub(super) fn objective(all_keys: &Changes, tables: &Tables) -> Result<Objective
     let columns: Vec<&str> = data.iter().flat_map(|table| table.names().chain(["row"])).collect();
     // Without its table or its parameters, every name in a formula would be reported as unknown.
     let names_are_known = faults.is_empty();
+    // A target that is just a column's name needs no backticks.
+    let target = keys.target.as_ref().filter(|_| keys.model.is_some());
+    let target = target
+        .map(|text| if data.is_some_and(|table| table.column(text).is_some()) { quoted(text) } else { text.clone() });
     let mut formula = |key, text: Option<&String>, numbers: &[&str], columns: &[&str]| {
         let formula = Formula::parse(text?).map_err(|fault| faults.push(Fault::new(key, fault))).ok()?;
         // A table knows a column by more than one spelling, such as with its accents composed or not.
@@ -69,8 +73,13 @@ pub(super) fn objective(all_keys: &Changes, tables: &Tables) -> Result<Objective
     };
     let function = formula("function", keys.function.as_ref(), &numbers, &columns);
     let model = formula("model", keys.model.as_ref(), &numbers, &columns);
-    let target = formula("target", keys.target.as_ref().filter(|_| keys.model.is_some()), &fixed, &columns);
+    let target = formula("target", target.as_ref(), &fixed, &columns);
     let penalty = formula("penalty", keys.penalty.as_ref(), &numbers, &[]);
+    for fault in faults.iter_mut().filter(|fault| fault.key != "target") {
+        if let Some(help) = fault.diagnostic.help.as_mut().filter(|help| help.starts_with("the names here")) {
+            help.push_str("; a new parameter goes in `start`, and a fixed number in `constants`");
+        }
+    }
     let (Some(cost), true) = (function.or(model), faults.is_empty()) else { return Err(faults) };
 
     let mut whole = Builder::new(names, &constants, None);
@@ -127,7 +136,10 @@ fn find<'a>(tables: &'a Tables, name: &str) -> Result<&'a Table, Diagnostic> {
         let others =
             if tables.is_empty() { String::new() } else { format!(", or use {}", list(tables.keys().take(12), "or")) };
         Diagnostic::error(format!("there is no table `{name}`"))
-            .help(format!("add [data.{name}]{others}"))
+            .help(match name.contains('.') {
+ true => format!("`data` names a table: add [data.mine] with file = \"{name}\" under it, and write data = \"mine\"{others}"),
+ false => format!("add [data.{name}]{others}"),
+})
             .suggest(name, tables.keys().map(String::as_str))
     })
 }

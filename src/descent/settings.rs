@@ -190,7 +190,7 @@ impl Settings {
     pub fn rows_read(&self, steps: u64) -> u64 {
         let (rows, size) =
             (self.objective.rows().unwrap_or(1) as u64, self.batching.map_or(0, |batching| batching.size as u64));
-        steps / self.steps_per_pass() * rows + steps % self.steps_per_pass() * size
+        (steps / self.steps_per_pass()).saturating_mul(rows).saturating_add(steps % self.steps_per_pass() * size)
     }
 
     /// The most steps that read no more than so many rows.
@@ -305,5 +305,11 @@ fn start_fault(objective: &Objective, start: &[f64]) -> Fault {
         }
         None => format!("the cost is too large to hold at the start ({point})"),
     };
-    Fault::error("start", message, "start somewhere else, or change the formula")
+    let scaled = objective.problem.0.standardize == Some(true);
+    let help = if scaled {
+        "`standardize` makes about half of each column negative: turn it off, or change the formula"
+    } else {
+        "start somewhere else, or change the formula"
+    };
+    Fault::error("start", message, help)
 }

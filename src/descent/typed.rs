@@ -140,11 +140,19 @@ fn words<T: JsonSchema>() -> Vec<String> {
 fn choice<T: DeserializeOwned + JsonSchema>(text: &str) -> Result<T, Diagnostic> {
     Value::from(text.trim().to_lowercase()).try_into().map_err(|_| {
         let words = words::<T>();
-        Diagnostic::error(format!("`{text}` is not one of the choices"))
-            .at(0..text.len())
-            .help(format!("choose {}", list(&words, "or")))
-            .suggest(text, words.iter().map(String::as_str))
+        let fault = Diagnostic::error(format!("`{text}` is not one of the choices")).at(0..text.len());
+        choose_from(fault, text, &words.iter().map(String::as_str).collect::<Vec<_>>())
     })
+}
+
+/// Adds the help for a word that is none of those allowed.
+pub fn choose_from(fault: Diagnostic, given: &str, words: &[&str]) -> Diagnostic {
+    if given.eq_ignore_ascii_case("sgd") && words.contains(&"gd") {
+        return fault.help("stochastic descent is the method \"gd\" with `batch` set to 1");
+    }
+    fault
+        .help(format!("use {}", list(words.iter().map(|word| format!("\"{word}\"")), "or")))
+        .suggest(given, words.iter().copied())
 }
 
 fn switch(text: &str) -> Result<bool, Diagnostic> {

@@ -160,7 +160,9 @@ fn unknown_name(name: &str, known: &[&str]) -> Diagnostic {
     let product =
         name.char_indices().map(|(at, _)| name.split_at(at)).find(|(a, b)| known.contains(a) && known.contains(b));
     let help = match (product, closest(name, known.iter().copied())) {
-        _ if is_function(name) => format!("a function needs brackets: `{name}(x)`"),
+        _ if is_function(name) => {
+            format!("a function needs its bracket straight after it: `{name}(x)`, or `{name}(x)^2`")
+        }
         (Some((a, b)), _) => format!("did you mean `{a}*{b}`?"),
         (_, Some(word)) if quoted(word) == word => format!("did you mean `{word}`?"),
         (_, Some(word)) => format!("did you mean {}, in backticks?", quoted(word)),

@@ -8,7 +8,7 @@ use super::raw;
 use super::read::Reader;
 use crate::descent::{Changes, Run, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::notation::{list, short};
+use crate::notation::short;
 use crate::prose::Prose;
 
 /// Each held step is judged on the whole cost, between two key presses.
@@ -62,7 +62,7 @@ impl Reader<'_> {
             .enumerate()
             .map(|(index, hint)| self.prose(hint, &place.get("hints").item(index)))
             .collect();
-        let solved = self.settings(Some(main), &raw.solution, &place.get("solution"));
+        let solved = self.settings(main, &raw.solution, &place.get("solution"));
         let changed: Vec<String> = raw.solution.entries().into_keys().collect();
         let parts = main.keys.with(&raw.solution).entries();
         let bounds: Vec<String> = main.names().iter().map(|name| format!("bounds.{name}")).collect();
@@ -96,7 +96,7 @@ impl Reader<'_> {
         };
         let given = main.spelled_out().entries();
         for key in changed.iter().filter(|key| !challenge.allows(key) && given.get(*key) != parts.get(*key)) {
-            let help = format!("add \"{key}\" to `adjust`, or change only {}", list(&challenge.adjust, "and"));
+            let help = format!("add \"{key}\" to `adjust`, or take it out of the solution");
             self.error(
                 &place.get("solution").dotted(key),
                 format!("the solution changes `{key}`, which the learner may not adjust"),

@@ -27,7 +27,7 @@ impl Reader<'_> {
             return None;
         };
         let changed = match &claim.when {
-            Some(when) => Some(self.settings(Some(&runs[index].settings), when, &place.get("when"))?),
+            Some(when) => Some(self.settings(&runs[index].settings, when, &place.get("when"))?),
             None => None,
         };
         let settings = changed.as_ref().unwrap_or(&runs[index].settings);

@@ -13,7 +13,8 @@ use crate::diagnostic::{Diagnostic, closest};
 use crate::notation::list;
 
 /// Names that other tools use, and the keys that they mean here.
-const ALIASES: [(&str, &str); 12] = [
+const ALIASES: [(&str, &str); 13] = [
+    ("epochs", "steps"),
     ("learning_rate", "rate"),
     ("lr", "rate"),
     ("alpha", "rate"),
@@ -69,7 +70,7 @@ impl<'a> Conformer<'a> {
                 if let Some(schema) = of_type("array")
                     .filter(|schema| schema["maxItems"].as_u64().is_none_or(|length| length == items.len() as u64)) =>
             {
-                let each = &schema["items"];
+                let (each, name) = (&schema["items"], &format!("{name}[…]"));
                 return Some(Value::Array(
                     items
                         .iter()
@@ -107,7 +108,7 @@ impl<'a> Conformer<'a> {
         }
         let fault =
             Diagnostic::error(format!("`{name}` cannot be \"{}\"", &text[..text.floor_char_boundary(40)])).at(span);
-        self.faults.push(fault.help(format!("use {}", wanted(options))).suggest(text, words.iter().copied()));
+        self.faults.push(crate::descent::choose_from(fault, text, &words));
         closest(text, words).map(Value::from)
     }
 
@@ -142,8 +143,14 @@ impl<'a> Conformer<'a> {
                     format!("add {key} = {}", example(options(schema)[0]))
                 };
                 if !self.dropped.iter().any(|dropped| dropped == key) {
-                    self.faults
-                        .push(Diagnostic::error(format!("this {name} needs `{key}`")).at(span.clone()).help(help));
+                    self.faults.push(
+                        Diagnostic::error(format!(
+                            "this {} needs `{key}`",
+                            name.trim_end_matches("[…]").trim_end_matches('s')
+                        ))
+                        .at(span.clone())
+                        .help(help),
+                    );
                 }
                 kept.insert(key.to_owned(), placeholder(schema));
             }
@@ -172,6 +179,12 @@ impl<'a> Conformer<'a> {
             Some(meant) => (format!("unknown key `{given}`"), format!("did you mean `{meant}`?")),
             None if homes.is_empty() => {
                 (format!("unknown key `{given}`"), format!("the keys here are {}", list(known, "and")))
+            }
+            None if known.contains(&"cell")
+                && homes.iter().any(|home| home == "under [[cell]]")
+                && self.text[..span.start].ends_with('[') =>
+            {
+                (format!("`{given}` belongs to a cell"), format!("write cell.{given} in this heading"))
             }
             None => (format!("`{given}` is under the wrong heading"), format!("move it {}", list(homes, "or"))),
         };

@@ -9,6 +9,7 @@ use super::read::Reader;
 use super::{Challenge, DisplayKeys, MAX_RUNS, PROSE_COLUMNS, PROSE_ROWS, raw};
 use crate::descent::{Changes, Fault, Run, Settings};
 use crate::diagnostic::Diagnostic;
+use crate::formula::Range;
 use crate::notation::{Charset, list};
 use crate::plot::{Axis, ChartKind};
 use crate::prose::Prose;
@@ -153,7 +154,16 @@ impl Reader<'_> {
             );
             return None;
         }
-        let main = self.settings(None, &raw.keys, &here)?;
+        let solution = cell.challenge.as_ref().map(|challenge| &challenge.solution);
+        let heirs: Vec<&Changes> = compared.iter().map(|compare| &compare.keys).chain(solution).collect();
+        self.report_ignored(&raw.keys, &heirs, &here);
+        let main = self.build(None, &raw.keys, &here)?;
+        let outside = |((_, value), range): &((&String, &f64), &Range)| !range.contains(**value);
+        for ((name, _), _) in main.names().iter().zip(main.start()).zip(main.bounds.iter().flatten()).filter(outside) {
+            let fault =
+                Diagnostic::warning(format!("`{name}` starts outside its bounds, so the first step jumps into them"));
+            self.report(&here.get("start").get(name), fault.help("start it within them"));
+        }
         let mut runs = vec![Labelled { label: main_label(&raw.display), settings: main.clone() }];
         for (index, compare) in compared.iter().enumerate() {
             let place = place.get("compare").item(index);
@@ -165,7 +175,7 @@ impl Reader<'_> {
                     "add one such as label = \"bolder\"",
                 );
             }
-            runs.extend(self.settings(Some(&main), &compare.keys, &place).map(|settings| Labelled { label, settings }));
+            runs.extend(self.settings(&main, &compare.keys, &place).map(|settings| Labelled { label, settings }));
         }
         let complete = runs.len() == 1 + compared.len();
         for fault in display_faults(&raw.display, &runs).into_iter().filter(|_| complete) {
@@ -188,25 +198,32 @@ impl Reader<'_> {
         Some(Descent { runs, display: Display::new(&raw.display), notes, challenge })
     }
 
-    /// The settings that some keys give, by themselves or as a change to `base`.
-    pub fn settings(&mut self, base: Option<&Settings>, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
-        let all = base.map_or_else(|| keys.clone(), |base| base.keys.with(keys));
-        for key in Changes::KEYS.into_iter().filter(|key| {
-            place.get(key).exists()
-                && !self.dropped.iter().any(|dropped| matches!(&**dropped, "method" | "model" | "data"))
-        }) {
-            // Without `data` or a cost at all, the missing key is the fault.
+    /// The settings that a change to `base` gives.
+    pub fn settings(&mut self, base: &Settings, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
+        self.report_ignored(&base.keys.with(keys), &[], place);
+        self.build(Some(base), keys, place)
+    }
+
+    /// Reports each key at this place that has no effect among `all`, nor on any run that inherits it.
+    fn report_ignored(&mut self, all: &Changes, heirs: &[&Changes], place: &Place) {
+        // Where `data`, the cost or the method is missing or faulty, that is the fault to report.
+        let has_cost = all.function.is_some() || (all.model.is_some() && all.data.is_some());
+        if !has_cost || self.dropped.iter().any(|dropped| matches!(&**dropped, "method" | "model" | "data")) {
+            return;
+        }
+        for key in Changes::KEYS.into_iter().filter(|key| place.get(key).exists()) {
             if let Some(reason) =
-                all.ignores(key).filter(|_| all.function.is_some() || (all.model.is_some() && all.data.is_some()))
+                all.ignores(key).filter(|_| heirs.iter().all(|heir| all.with(heir).ignores(key).is_some()))
             {
-                self.faults.push(
-                    place.get(key).at_key(
-                        Diagnostic::error(format!("`{key}` has no effect here: {reason}"))
-                            .help("remove it, or add what it needs"),
-                    ),
-                );
+                let fault = Diagnostic::error(format!("`{key}` has no effect here: {reason}"));
+                self.faults.push(place.get(key).at_key(fault.help("remove it, or add what it needs")));
             }
         }
+    }
+
+    /// The settings that some keys give, by themselves or as a change to `base`.
+    fn build(&mut self, base: Option<&Settings>, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
+        let all = base.map_or_else(|| keys.clone(), |base| base.keys.with(keys));
         if [&all.data, &all.holdout].into_iter().flatten().any(|table| self.broken_tables.contains(table)) {
             return None;
         }
@@ -259,7 +276,7 @@ impl Reader<'_> {
     ) -> Option<Note> {
         self.warn_of_length(&text, &place.get("text"));
         let when = match &raw.when {
-            Some(when) => Some((when.clone(), self.settings(Some(&runs[0].settings), when, &place.get("when"))?)),
+            Some(when) => Some((when.clone(), self.settings(&runs[0].settings, when, &place.get("when"))?)),
             None => None,
         };
         let main = when.as_ref().map_or(&runs[0].settings, |(_, settings)| settings);

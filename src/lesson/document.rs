@@ -14,6 +14,14 @@ const LITERAL: &str = "put the text between ''' marks, where a backslash is just
 /// The document, unless its syntax is too broken to say more, and the faults in that syntax.
 pub(super) fn parse(text: &str) -> (Option<Node<'_>>, Vec<Diagnostic>) {
     let (table, errors) = DeTable::parse_recoverable(text);
+    // One [cell] makes every later [[cell]] a duplicate, but the slip is its own.
+    if let Some(at) = text.find("\n[cell]").filter(|_| errors.iter().any(|error| error.message().contains("duplicate")))
+    {
+        return (
+            None,
+            vec![Diagnostic::error("a cell's heading has double brackets").at(at + 1..at + 7).help("write [[cell]]")],
+        );
+    }
     let mut faults: Vec<Diagnostic> = Vec::new();
     let mut reported_to = 0;
     let mut errors: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or(0..0), error.message())).collect();
@@ -48,9 +56,19 @@ fn syntax_fault(text: &str, span: Range<usize>, message: &str) -> Diagnostic {
         }
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes, \" or ', in place of curly ones",
         _ if after.starts_with('.') || after.starts_with("-.") => "a number needs a digit before its point: write 0.5",
-        _ if message.contains("duplicate") && line.starts_with("[cell]") => {
-            "start each cell with [[cell]], in double brackets"
+        _ if line.contains(':') && (message.contains("key") || message.contains('=')) => {
+            "write = between a key and its value, not :"
         }
+        _ if after.starts_with(',') && before.ends_with(|c: char| c.is_ascii_digit()) => {
+            "write numbers with a decimal point: 0.5"
+        }
+        _ if ["True", "False", "TRUE", "FALSE"].iter().any(|word| after.starts_with(word)) => {
+            "write true or false, in small letters"
+        }
+        _ if before.ends_with('\'') || (after.starts_with('\n') && line.contains('"')) => {
+            "text that holds an apostrophe or a line break goes between ''' marks"
+        }
+
         _ if message.contains("duplicate") && line.starts_with('[') => {
             "a cell has only one of these: start a new cell with [[cell]]"
         }

@@ -1,22 +1,26 @@
 //! Writes an experiment as a lesson file that reproduces it.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use serde::Serialize;
 use toml::{Table, Value};
 
-use super::{Display, DisplayKeys, Labelled, Lesson};
+use super::{Display, DisplayKeys, Labelled, Lesson, Recipe};
 use crate::descent::Changes;
 use crate::plot::Axis;
 
-/// A lesson of one cell with these runs. `lesson` gives its title and its tables.
-pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display) -> String {
+/// A lesson of one cell with these runs. `lesson` gives its title and its tables. A data file under `folder`, where the
+/// lesson will be kept, gets a relative path, so that the two can move together.
+pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display, folder: Option<&Path>) -> String {
     let mut toml = format!("title = {}\n", Value::from(lesson.title.as_str()));
     let used = |name: &String| {
         runs.iter().any(|run| [&run.settings.keys.data, &run.settings.keys.holdout].contains(&&Some(name.clone())))
     };
     for (name, recipe) in lesson.recipes.iter().filter(|(name, _)| used(name)) {
-        section(&mut toml, &format!("[data.{}]", key(name)), table(recipe));
+        let near = recipe.file.as_ref().and_then(|file| Path::new(file).strip_prefix(folder?).ok()?.to_str());
+        let recipe = Recipe { file: near.map(str::to_owned).or(recipe.file.clone()), ..recipe.clone() };
+        section(&mut toml, &format!("[data.{}]", key(name)), table(&recipe));
     }
     section(&mut toml, "[[cell]]", Table::from_iter([("text".to_owned(), text.into())]));
 

@@ -11,6 +11,7 @@ mod record;
 mod view;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use command::Action;
@@ -23,7 +24,7 @@ pub use record::{Attempt, CellRecord, LessonRecord};
 pub use view::Screen;
 
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Activity, Cell, Lesson};
+use crate::lesson::{Activity, Cell, Lesson, to_toml};
 use crate::notation::Charset;
 
 /// What the notebook asks of its front end.
@@ -38,11 +39,8 @@ pub enum Effect {
     Menu,
     /// Open the course's lesson with this index.
     Open(usize),
-    /// Write a new file, and tell [`Notebook::saved`] how that went.
-    Save {
-        path: String,
-        text: String,
-    },
+    /// Write [`Notebook::experiment`] to a new file of this name, and tell [`Notebook::saved`] how that went.
+    Save(String),
 }
 
 /// What a cell made of a key.
@@ -168,7 +166,7 @@ impl Notebook {
     fn cell_key(&mut self, key: Key, action: Option<Action>) -> Reply {
         let counting = self.count.is_some();
         let reply = match &mut self.live {
-            Live::Descent(experiment) => experiment.key(key, action, counting, &self.lesson),
+            Live::Descent(experiment) => experiment.key(key, action, counting),
             Live::Quiz(answering) => {
                 self.lesson.cells[self.focus].quiz().map_or(Reply::Pass, |quiz| answering.key(quiz, key, action))
             }
@@ -359,7 +357,14 @@ impl Notebook {
 
     /// Shows why a lesson cannot be opened, over the one that is.
     pub fn show_faults(&mut self, faults: Vec<Diagnostic>) {
-        self.dialog = Some(Dialog::Faults { faults, scroll: 0 });
+        (self.dialog, self.notice) = (Some(Dialog::Faults { faults, scroll: 0 }), None);
+    }
+
+    /// The descent in focus, as a lesson to be kept in `folder`.
+    pub fn experiment(&self, folder: Option<&Path>) -> String {
+        let Live::Descent(experiment) = &self.live else { return String::new() };
+        let text = "An experiment. Press Space to step through it.";
+        to_toml(&self.lesson, text, &experiment.runs.labelled(), &experiment.descent.display, folder)
     }
 
     /// The outcome of [`Effect::Save`].

@@ -5,6 +5,7 @@ mod html;
 mod margin;
 mod markdown;
 mod maths;
+mod stray;
 mod table;
 mod terminal;
 #[cfg(test)]
@@ -47,7 +48,7 @@ impl Prose {
             });
             Some(fault.at(place.unwrap_or(span)))
         };
-        events::spanned(&self.0).filter_map(fault).collect()
+        events::spanned(&self.0).filter_map(fault).chain(stray::find(&self.0)).collect()
     }
 
     /// The text wrapped to `columns`, with one blank line between blocks and none at the ends.

@@ -197,7 +197,7 @@ impl Session {
             Effect::Charset(charset) => {
                 drop(self.folder.as_ref().map(|folder| Store::prefer_ascii(folder, charset == Charset::Ascii)))
             }
-            Effect::Save { path, text } => self.notebook.saved(write_new(&path, &text)),
+            Effect::Save(name) => self.notebook.saved(save(&self.notebook, &name)),
             Effect::Menu => {
                 let progress = self.progress();
                 self.course.iter().for_each(|course| self.notebook.show_menu(progress.overview(course)));
@@ -237,8 +237,8 @@ fn open(
     Ok((Notebook::new(lesson, position, progress.lesson(&key), setup), key, watch))
 }
 
-/// Writes a lesson file that does not exist yet, and returns its name.
-fn write_new(name: &str, text: &str) -> Result<String, Diagnostic> {
+/// Writes the experiment to a lesson file that does not exist yet, and returns its name.
+fn save(notebook: &Notebook, name: &str) -> Result<String, Diagnostic> {
     let mut path = name
         .strip_prefix("~/")
         .zip(std::env::home_dir())
@@ -246,6 +246,7 @@ fn write_new(name: &str, text: &str) -> Result<String, Diagnostic> {
     if path.extension().is_none_or(|extension| extension != "toml") {
         path.add_extension("toml");
     }
+    let text = notebook.experiment(std::path::absolute(&path).ok().as_deref().and_then(Path::parent));
     match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
         Ok(()) => Ok(path.display().to_string()),
         Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {

@@ -148,6 +148,16 @@ fn try_tells_a_slip_from_a_parameter() {
 }
 
 #[test]
+fn a_target_that_is_just_a_columns_name_needs_no_backticks() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ice.csv");
+    std::fs::write(&path, "heat,Cones sold (all)\n1,3\n2,6\n").unwrap();
+    let run =
+        first_run(&["try", "--data", path.to_str().unwrap(), "--model", "w*heat", "--target", "Cones sold (all)"]);
+    assert_close(&run["exact"]["parameters"]["w"], 3.0);
+}
+
+#[test]
 fn an_experiment_printed_as_a_lesson_runs_the_same() {
     let call = [
         &PENGUINS[..],

@@ -255,7 +255,7 @@ fn a_quiz_explains_a_wrong_answer_and_a_reset_keeps_the_first_attempt() {
 #[test]
 fn on_an_axis_of_rows_compared_runs_read_equally_many() {
     let mut learner = Learner::at(&TOUR.replace("steps = 20", "axis = 'rows'"));
-    learner.types("3 ").sees("step 3 of").types("\t").sees("step 12 of");
+    learner.types("3 ").sees("step 3 of").types("\t").sees("step 12 of").types("f").sees("step 100 of");
 }
 
 #[test]

@@ -191,8 +191,10 @@ fn a_saved_data_file_reloads_its_lesson() {
 fn a_saved_experiment_reproduces_itself_and_overwrites_nothing() {
     let desk = Desk::new();
     desk.write("taken.toml", "mine");
-    let mut notebook = desk.start(&["try", "x^2", "--rate", "0.1", "--steps", "2"]);
+    desk.write("d.csv", "y\n0\n");
+    let mut notebook = desk.start(&["try", "(x - y)^2", "--data", "d.csv", "--rate", "0.1", "--steps", "2"]);
     notebook.wait_for_step(0).send("+wtaken\r").wait_for("exists already").send("2\r").wait_for("Saved");
     assert_eq!(fs::read_to_string(desk.path("taken.toml")).unwrap(), "mine");
+    assert!(fs::read_to_string(desk.path("taken2.toml")).unwrap().contains("file = \"d.csv\""));
     desk.start(&["taken2.toml"]).wait_for_step(0).send("f").wait_for("x 0.16 ");
 }

@@ -23,7 +23,7 @@ use super::field::Field;
 use super::{CellRecord, Effect, Key, Reply, say};
 use crate::descent::{Run, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Descent, Labelled, Lesson, to_toml};
+use crate::lesson::{Descent, Labelled};
 use crate::notation::plural;
 use crate::plot::Board;
 use crate::prose::{Prose, escape_markdown};
@@ -136,7 +136,7 @@ impl Experiment {
     }
 
     /// Takes the key if it stops long work or belongs to the current mode.
-    pub fn key(&mut self, key: Key, action: Option<Action>, counting: bool, lesson: &Lesson) -> Reply {
+    pub fn key(&mut self, key: Key, action: Option<Action>, counting: bool) -> Reply {
         let moves = matches!(action, Some(Action::Step | Action::Back | Action::Play | Action::Finish) | None);
         if self.runs.is_long_at_work() && action != Some(Action::Quit) {
             self.runs.stop();
@@ -165,16 +165,7 @@ impl Experiment {
             Mode::Ladder(_) => self.ladder_key(key, action),
             Mode::Moving { .. } => self.moving_key(key),
             Mode::Saving(field) if key == Key::Enter && !field.is_empty() => {
-                let path = field.text().trim().to_owned();
-                Reply::Effect(Effect::Save {
-                    path,
-                    text: to_toml(
-                        lesson,
-                        "An experiment. Press Space to step through it.",
-                        &self.runs.labelled(),
-                        &self.descent.display,
-                    ),
-                })
+                Reply::Effect(Effect::Save(field.text().trim().to_owned()))
             }
             Mode::Saving(field) => {
                 if !field.key(key) && key == Key::Esc {
