@@ -7,6 +7,8 @@ use crate::tutor::vector::{dot, length, moved};
 const BUDGET: usize = 3_000_000;
 /// About how many gradients a diagnosis takes, besides the curvature, which takes one for each parameter.
 const GRADIENTS: usize = 40;
+/// The most rows in a sample.
+const SAMPLE: usize = 2000;
 
 /// The cost as the diagnosis evaluates it: the run's own, or else its estimate from a sample of the rows.
 pub struct Terrain<'a> {
@@ -18,8 +20,12 @@ pub struct Terrain<'a> {
 impl<'a> Terrain<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let (objective, parameters) = (&settings.objective, settings.names().len());
-        let excess = objective.work(None) as f64 * (GRADIENTS + parameters) as f64 / BUDGET as f64;
-        let rows = objective.rows().map(|rows| ((rows as f64 / excess) as usize).max(3 * parameters));
+        // A quadratic cost has one curvature and an exact minimum, so there is no way down to feel out.
+        let gradients = if objective.is_quadratic() { 3 } else { GRADIENTS + parameters };
+        let excess = objective.work(None) as f64 * gradients as f64 / BUDGET as f64;
+        // Once exactness is given up, more rows buy little.
+        let enough = |rows: usize| ((rows as f64 / excess / 4.0) as usize).min(SAMPLE).max(3 * parameters);
+        let rows = objective.rows().filter(|_| excess > 1.0).map(enough);
         Self { settings, sample: rows.and_then(|rows| objective.sample(rows)), has_corners: objective.has_corners() }
     }
 
