@@ -136,6 +136,8 @@ pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
 /// The form with a line for each clause, or with the clauses before the updates sharing lines, or with a line for each
 /// parameter: the first that fits.
 fn arranged(workings: &[Working], form: (Slope, Others), is_batched: bool, page: Page) -> Option<(Vec<Line>, Naming)> {
+    // Plain descent keeps to g on shared lines, so that the name does not change with the width of the numbers.
+    let is_plain = workings.iter().all(|working| working.others.is_empty());
     let own_lines = if workings.len() > 1 { Naming::Owned } else { Naming::Words };
     let clauses = |naming| workings.iter().map(|working| working.clauses(form, naming, is_batched)).collect::<Vec<_>>();
     let column = |clauses: Vec<Clause>| page.table(&clauses.into_iter().map(|clause| vec![clause]).collect::<Vec<_>>());
@@ -166,7 +168,7 @@ fn arranged(workings: &[Working], form: (Slope, Others), is_batched: bool, page:
     };
     apart()
         .map(|lines| (lines, own_lines))
-        .or_else(|| joined(Naming::Words, 0))
+        .or_else(|| joined(Naming::Words, 0).filter(|_| !is_plain))
         .or_else(listed)
         .or_else(|| joined(Naming::Letters, 0))
         .or_else(|| joined(Naming::Words, 1).filter(|_| form.1 == Others::Omitted))

@@ -113,7 +113,8 @@ impl Case<'_> {
         let is_valley = ground.axes.len() > 1 && ratio > 30.0 && !is_newton;
         let has_faded = || {
             let is_far = ground.newton(true).is_some_and(|step| length(&self.way.to) > 1.8 * length(&step));
-            is_far && length(&ground.gradient) < 0.2 * length(&terrain.objective().gradient(settings.start()))
+            is_far
+                && length(&ground.gradient) < (0.2 * length(&terrain.objective().gradient(settings.start()))).min(1.0)
         };
         // How near the rate is to the most that the walls allow.
         let strain = self.state.rate * self.batch_share() * ground.sharpest() / (1.0 - inertia(settings.method));
@@ -151,6 +152,18 @@ fn badly_scaled(ground: &Ground) -> Vec<usize> {
     let Some(fit) = settings.objective.fit().filter(|_| settings.keys.standardize != Some(true)) else {
         return Vec::new();
     };
+    // Only a polynomial with an intercept is the same model once its columns are standardized.
+    let factors = (0..ground.theta.len()).map(|index| settings.objective.prediction_slope_formula(index, 200));
+    let factors: Vec<String> = factors.collect::<Option<_>>().unwrap_or_default();
+    let has = |wanted: &str| factors.iter().any(|factor| factor == wanted);
+    let is_power = |factor: &str| {
+        fit.features().iter().any(|feature| {
+            has(&feature.name) && factor.trim_end_matches(['²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹']) == feature.name
+        })
+    };
+    if !has("1") || !factors.iter().all(|factor| factor == "1" || is_power(factor)) {
+        return Vec::new();
+    }
     let badness = |feature: usize| {
         let column = fit.column(feature);
         let spread: Vec<f64> = column.iter().step_by(column.len() / 500 + 1).copied().collect();

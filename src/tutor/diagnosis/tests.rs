@@ -37,6 +37,8 @@ fn slow_runs_are_told_apart() {
     assert_function(BOWL, &[5.0], "rate = 1e-5", Slow, "the rate is so small");
     assert_function("-1/(1 + x^2)", &[12.0], "rate = 0.5", Slow, "plateau");
     assert_function("x^2 + cos(y)", &[0.0, 0.01], "rate = 0.1; steps = 9", Slow, "saddle");
+    assert_function("sqrt(x)", &[4.0], "rate = 1e-4", Slow, "rate is small");
+    assert_says(&format!("{}; rate = 1e-4", HOMES.replace("floor_area", "sqrt(floor_area)")), Slow, "a narrow valley.");
     assert_function("(x - 1)^6", &[2.0], "rate = 0.05; steps = 500", Slow, "nearly flat");
     assert_function("x^2 + 400*y^2", &[3.0, 1.0], "rate = 0.001", Slow, "narrow valley");
     assert_function(BOWL, &[5.0], "rate = '0.02/(t + 1)'", Slow, "decayed");

@@ -112,7 +112,9 @@ impl<'a> Line<'a> {
             }
             if self.turns(last, next) {
                 let bottom = self.narrow(last, next);
-                return self.way(End::Bottom, bottom, steepest.min(bottom.slope));
+                // Ground that steepens right up to where it ends is a cliff, and does not make a plateau of this.
+                let is_cliff = bottom.slope < 1.5 * steepest;
+                return self.way(End::Bottom, bottom, if is_cliff { self.start.slope } else { steepest });
             }
             steepest = steepest.min(next.slope);
             (last, gentlest) = (next, if next.slope > gentlest.slope { next } else { gentlest });

@@ -10,6 +10,8 @@ pub enum Mistake {
     RateLeftOut,
     SumForMean,
     MeanForSum,
+    /// Each slope is the error alone, not the error times what the parameter multiplies.
+    ForgotColumn,
     /// The slope is twice what it should be.
     LostHalf,
     /// The slope is half of what it should be.
@@ -43,11 +45,12 @@ pub enum Mistake {
 use Mistake::*;
 
 impl Mistake {
-    pub(super) const ALL: [Self; 22] = [
+    pub(super) const ALL: [Self; 23] = [
         WrongSign,
         RateLeftOut,
         SumForMean,
         MeanForSum,
+        ForgotColumn,
         LostHalf,
         LostTwo,
         ValueForSlope,
@@ -80,8 +83,13 @@ impl Mistake {
             RateLeftOut => "with the rate left out. Multiply by the rate before you subtract.",
             SumForMean => "by adding up the rows' slopes. This cost is a mean, so divide by the number of rows.",
             MeanForSum => "by averaging the rows' slopes. This cost is a sum, so just add them up.",
+            ForgotColumn => {
+                "with the error alone as the slope. Multiply the error by the column that the parameter multiplies."
+            }
             LostHalf => "with twice the slope. Did a ½ get lost? The slope of ½u² is u, not 2u.",
-            LostTwo => "with half the slope. Did a 2 get lost? The slope of u² is 2u, not u.",
+            LostTwo => {
+                "with half the slope. Did a 2 get lost, or a ½ count twice? A square brings down a 2, which a ½ cancels."
+            }
             ValueForSlope => "with the cost in place of its slope. The step depends on how steep it is, not how high.",
             OneAtATime => "by moving one parameter before taking the next one's slope. Take all the slopes first.",
             ForgotBound => "without the bound. A step that would cross a bound stops on it.",
@@ -127,6 +135,12 @@ impl Mistake {
             }
             (MeanForSum, _) => {
                 rows.filter(|_| objective.reduce() == Reduce::Sum).map(|rows| with(&scaled(gradient, 1.0 / rows)))
+            }
+            (ForgotColumn, _) => {
+                // The slope of an intercept is the error alone.
+                let is_intercept =
+                    |index: &usize| objective.prediction_slope_formula(*index, 1).is_some_and(|factor| factor == "1");
+                (0..theta.len()).find(is_intercept).map(|intercept| with(&vec![gradient[intercept]; theta.len()]))
             }
             (LostHalf, _) => Some(with(&scaled(gradient, 2.0))),
             (LostTwo, _) => Some(with(&scaled(gradient, 0.5))),

@@ -82,9 +82,8 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
     let slips: Vec<(Mistake, Vec<f64>)> =
         Mistake::ALL.into_iter().flat_map(landings).filter(|(_, point)| differs(point)).collect();
     let slip = |fits: &dyn Fn(&[f64]) -> bool| slips.iter().find(|(_, point)| fits(point)).map(|(mistake, _)| *mistake);
-    let named = |mistake: Mistake| {
-        wrong(Some(mistake), said("Not quite", &format!("You get your answer {}", mistake.lesson())))
-    };
+    let explained = |mistake: Mistake| format!("You get your answer {}", mistake.lesson());
+    let named = |mistake: Mistake| wrong(Some(mistake), said("Not quite", &explained(mistake)));
 
     if all(Guess::rounds, answer) {
         let classic = || slips.iter().filter(|(mistake, _)| mistake.is_classic());
@@ -114,6 +113,17 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
     if let Some(mistake) = slip(&|point| all(Guess::is, point)).or_else(|| slip(&in_part)) {
         return Ok(named(mistake));
     }
+    // Different slips may lie behind different parameters: the first that can be told is named.
+    let mut missed = guesses.iter().filter(|guess| !guess.rounds(answer[guess.parameter]));
+    if let Some(guess) = missed.next()
+        && let Some(mistake) =
+            slip(&|point| guess.is(point[guess.parameter]) || is_telling(guess, point[guess.parameter]))
+    {
+        return Ok(wrong(
+            Some(mistake),
+            sentence(run, step, std::slice::from_ref(guess), "Not quite", &explained(mistake)),
+        ));
+    }
     let share = |guess: &Guess| (guess.value - guess.old) / (answer[guess.parameter] - guess.old);
     let missed: Vec<f64> = guesses.iter().filter(|guess| !guess.rounds(answer[guess.parameter])).map(share).collect();
     let how = match () {
@@ -122,7 +132,7 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
         () if missed.iter().all(|share| *share > 0.0 && share.is_finite()) => {
             "You went the right way, but no usual slip explains how far. Compare the working."
         }
-        () => "No usual slip explains yours. Compare it with the working.",
+        () => "Your answer fits none of the usual slips, so compare it with the working.",
     };
     Ok(wrong(None, said("Not quite", how)))
 }

@@ -47,11 +47,13 @@ fn each_mistake_is_named() {
     let rate = |rate: &str, more: &str| format!("{}; {more}", BOWL.replace("0.05", rate));
     // The rows' errors are −1, −1 and −4, at 1, 2 and 4 hours.
     let study = |more: &str| format!("{STUDY}; rate = 0.1; {more}");
-    let cases: [(Mistake, String, u64, &[&str]); 22] = [
+    let cases: [(Mistake, String, u64, &[&str]); 24] = [
         (WrongSign, with(""), 0, &["2.65"]),
         (RateLeftOut, with(""), 0, &["-11"]),
         (SumForMean, study(""), 0, &["1.6", "2.9"]),
         (MeanForSum, study("reduce = 'sum'"), 0, &["1.2", "1.63"]),
+        (ForgotColumn, study(""), 0, &["1.2", "1.2"]),
+        (WrongSign, study(""), 0, &["0.8", "7.33"]),
         (LostHalf, study(""), 0, &["1.4", "2.27"]),
         (LostTwo, with(""), 0, &["1.675"]),
         (ValueForSlope, with(""), 0, &["1.2"]),

@@ -48,7 +48,7 @@ impl Case<'_> {
         if let Some(batching) = settings.batching {
             let rows = if batching.size == 1 { "one row" } else { "one batch" };
             return format!(
-                "Descending: each step sees only {rows}, so some steps raise the cost. On average they lead downhill."
+                "Descending: each step sees only {rows}, so a step may raise the cost. On average they lead downhill."
             );
         }
         let how = match settings.method {
@@ -187,7 +187,11 @@ Brake::FlatBottom => (
         };
         // The next rung down is a third of the rate, which does no better than a mild overshoot.
         let is_mild = self.known_growth().is_some_and(|growth| growth < 0.5);
-        let advice = if self.is_rate_falling() || is_mild { "" } else { LOWER };
+        let advice = if self.is_rate_falling() || is_mild || matches!(method, Method::Rule(Rule::Adagrad { .. })) {
+            ""
+        } else {
+            LOWER
+        };
         say(
             Kind::Overshooting,
             format!("Overshooting: {what}{}", self.limit(|limit| limit > rate && limit < 2.0 * rate)),

@@ -13,13 +13,15 @@ impl Case<'_> {
         let slope = self.slope();
         let level = if self.ground.is_level() { "is 0" } else { "is almost 0" };
         match shape {
-            Shape::Bowl if self.ground.terrain.objective().is_convex() => {
-                say(Kind::Minimum, format!("At the minimum: no point is lower. {}", self.remaining_cost()), "")
-            }
+            Shape::Bowl if self.ground.terrain.objective().is_convex() => say(
+                Kind::Minimum,
+                format!("At the minimum: nowhere is noticeably lower. {}", self.remaining_cost()),
+                "",
+            ),
             Shape::Bowl => say(
                 Kind::LocalMinimum,
                 format!(
-                    "At a local minimum: no point nearby is lower. The {slope} cannot tell if a deeper dip lies elsewhere."
+                    "At a local minimum: nowhere nearby is noticeably lower. The {slope} cannot tell if a deeper dip lies elsewhere."
                 ),
                 "Press e to try another start.",
             ),
