@@ -17,7 +17,7 @@ ROSENBROCK = ["(1 - x)^2 + 100*(y - x^2)^2", "--start", "x=-1.2,y=1"]
 def toml(value):
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {toml(part)}" for key, part in value.items()) + " }"
-    return json.dumps(value)
+    return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
 
 
 def lesson(bench, rows, generate, **descent):

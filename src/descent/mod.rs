@@ -36,7 +36,7 @@ pub use method::{Method, Rule, Search};
 pub use objective::Objective;
 pub use rate::{Rate, next_rung, rung_below};
 pub use run::Run;
-pub use settings::{Fault, Settings, Tables};
+pub use settings::{Fault, SLICE, Settings, Tables};
 pub use state::{State, Step};
 pub use typed::choose_from;
 pub(crate) use typed::word;

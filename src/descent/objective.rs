@@ -1,6 +1,6 @@
 //! What is minimised: a formula of the parameters, plus another that is reduced over the rows of a table.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::fit::Model;
 use super::least_squares::Factor;
@@ -18,6 +18,8 @@ pub struct Objective {
     pub(super) exact: OnceLock<Result<Exact, NoExact>>,
     /// The curvature of a quadratic cost, which is the same everywhere.
     pub(super) curvature: OnceLock<Option<Curvature>>,
+    /// The start last asked about, with its cost and gradient. Runs that differ in rate or method share them.
+    start: Mutex<(Vec<f64>, f64, Vec<f64>)>,
 }
 
 /// One formula with its derivatives. Its inputs are the parameters and then any columns.
@@ -91,7 +93,7 @@ impl Data {
 
 impl Objective {
     pub(super) fn new(problem: (Changes, Vec<String>), whole: Option<Arc<Term>>, data: Option<Data>) -> Self {
-        Self { problem, whole, data, exact: OnceLock::new(), curvature: OnceLock::new() }
+        Self { problem, whole, data, exact: OnceLock::new(), curvature: OnceLock::new(), start: Mutex::default() }
     }
 
     /// The parameters, in order.
@@ -141,6 +143,16 @@ impl Objective {
         let mut gradient = theta.to_vec();
         self.evaluator().cost_and_gradient(theta, &mut gradient);
         gradient
+    }
+
+    /// The cost and gradient where a run starts.
+    pub(super) fn at_start(&self, theta: &[f64]) -> (f64, Vec<f64>) {
+        let (known, cost, gradient) = &mut *self.start.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.iter().map(|value| value.to_bits()).eq(theta.iter().map(|value| value.to_bits())) {
+            (*known, *gradient) = (theta.to_vec(), theta.to_vec());
+            *cost = self.evaluator().cost_and_gradient(theta, gradient);
+        }
+        (*cost, gradient.clone())
     }
 
     /// The loss on the held-out table, without the penalty, if there is one and the loss has a value.

@@ -23,7 +23,14 @@ pub struct Run {
 
 impl Run {
     pub fn new(settings: Arc<Settings>) -> Self {
-        let mut run = Self {
+        let mut run = Self::unstarted(settings);
+        run.seek(0);
+        run
+    }
+
+    /// A run that has done no work, and so has yet to arrive even at step 0.
+    pub fn unstarted(settings: Arc<Settings>) -> Self {
+        Self {
             history: History::new(&settings.first, settings.batching.is_some()),
             here: settings.first.clone(),
             last: None,
@@ -33,9 +40,7 @@ impl Run {
             walker: Walker::default(),
             gradient: OnceLock::new(),
             settings,
-        };
-        run.seek(0);
-        run
+        }
     }
 
     /// Goes to the step, or to the run's end if that comes first.

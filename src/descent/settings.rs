@@ -17,6 +17,9 @@ use crate::diagnostic::Diagnostic;
 use crate::formula::{Range, quoted};
 use crate::notation::{count, short};
 
+/// The nanoseconds of work that are done between looks at the keyboard.
+pub const SLICE: usize = 1_000_000;
+
 /// A lesson's tables, by name.
 pub type Tables = IndexMap<String, Arc<Table>>;
 
@@ -118,8 +121,7 @@ impl Settings {
         let (Some(objective), Some(rate), true) = (objective, rate, faults.is_empty()) else { return Err(faults) };
 
         let start: Vec<f64> = keys.start.iter().flat_map(|start| start.values().copied()).collect();
-        let mut gradient = start.clone();
-        let cost = objective.evaluator().cost_and_gradient(&start, &mut gradient);
+        let (cost, gradient) = objective.at_start(&start);
         if !cost.is_finite() {
             return Err(vec![start_fault(&objective, &start)]);
         }
@@ -200,10 +202,15 @@ impl Settings {
             + self.batching.map_or(0, |batching| rows_read % rows / batching.size as u64)
     }
 
-    /// Roughly how many steps take a millisecond, for callers that must bound their work.
-    pub fn steps_per_slice(&self) -> u64 {
+    /// Roughly the nanoseconds that a step takes.
+    pub fn step_work(&self) -> usize {
         let repeats = if let Method::Search(_) = self.method { 8 + self.start().len() } else { 1 };
-        (1_000_000 / (repeats * self.objective.work(self.batching.map(|batching| batching.size))) as u64).max(1)
+        repeats * self.objective.work(self.batching.map(|batching| batching.size))
+    }
+
+    /// Roughly how many steps take a [`SLICE`], for callers that must bound their work.
+    pub fn steps_per_slice(&self) -> u64 {
+        (SLICE / self.step_work()).max(1) as u64
     }
 
     /// θ − η × direction, within the bounds.

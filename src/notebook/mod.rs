@@ -229,10 +229,11 @@ impl Notebook {
             Action::PageUp => self.up(usize::MAX),
             _ => match &mut self.live {
                 Live::Descent(experiment) => {
-                    let shown = experiment.prose(&self.lesson.cells[self.focus].text).into_owned();
+                    let text = &self.lesson.cells[self.focus].text;
+                    let shown = std::ptr::from_ref(experiment.prose(text));
                     let reply = experiment.act(action, count);
                     experiment.start_work();
-                    if *experiment.prose(&self.lesson.cells[self.focus].text) != shown {
+                    if !std::ptr::eq(experiment.prose(text), shown) {
                         self.scroll = 0;
                     }
                     reply

@@ -11,6 +11,8 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use pulldown_cmark::Event;
 
 use crate::diagnostic::Diagnostic;
@@ -20,20 +22,31 @@ pub use html::escape as escape_html;
 pub use markdown::{code_span, escape as escape_markdown, fenced};
 
 /// Markdown text. It is parsed only when it is shown or checked, so loading a course costs nothing here.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Prose(String);
+#[derive(Clone, Debug, Default)]
+pub struct Prose {
+    source: String,
+    /// The lines last asked for, since frame after frame asks for the same.
+    typeset: Arc<Mutex<Option<Typeset>>>,
+}
+
+#[derive(Debug)]
+struct Typeset {
+    columns: usize,
+    charset: Charset,
+    lines: Arc<[Line]>,
+}
 
 impl Prose {
     pub fn new(text: &str) -> Self {
-        Self(text.to_owned())
+        Self { source: text.to_owned(), typeset: Arc::default() }
     }
 
     pub fn source(&self) -> &str {
-        &self.0
+        &self.source
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.trim().is_empty()
+        self.source.trim().is_empty()
     }
 
     /// The maths that cannot be shown, with spans that count from the start of the text.
@@ -42,27 +55,30 @@ impl Prose {
             let (Event::InlineMath(latex) | Event::DisplayMath(latex)) = event else { return None };
             let fault = maths::Maths::parse(&latex).err()?;
             // In a list or a quote the formula's lines have lost their margins, so its offsets are not the text's.
-            let place = fault.span.clone().zip(self.0[span.clone()].find(&*latex)).map(|(inner, offset)| {
+            let place = fault.span.clone().zip(self.source[span.clone()].find(&*latex)).map(|(inner, offset)| {
                 let start = span.start + offset;
                 start + inner.start..start + inner.end
             });
             Some(fault.at(place.unwrap_or(span)))
         };
-        events::spanned(&self.0).filter_map(fault).chain(stray::find(&self.0)).collect()
+        events::spanned(&self.source).filter_map(fault).chain(stray::find(&self.source)).collect()
     }
 
     /// The text wrapped to `columns`, with one blank line between blocks and none at the ends.
-    pub fn lines(&self, columns: usize, charset: Charset) -> Vec<Line> {
-        terminal::lines(&self.0, columns, charset)
+    pub fn lines(&self, columns: usize, charset: Charset) -> Arc<[Line]> {
+        let mut last = self.typeset.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|last| (last.columns, last.charset) != (columns, charset));
+        let afresh = || Typeset { columns, charset, lines: terminal::lines(&self.source, columns, charset).into() };
+        last.get_or_insert_with(afresh).lines.clone()
     }
 
     /// HTML with MathML. It holds no tag of the author's, runs nothing and fetches nothing.
     pub fn html(&self) -> String {
-        html::write(&self.0)
+        html::write(&self.source)
     }
 
     /// Markdown that is as inert as [`Self::html`] in any viewer, and leaves nothing open for what follows it.
     pub fn markdown(&self) -> String {
-        markdown::write(&self.0)
+        markdown::write(&self.source)
     }
 }

@@ -78,7 +78,7 @@ fn a_handouts_markdown_reads_the_same_as_its_source() {
 #[test]
 fn words_carry_their_roles() {
     let line = Line::new("a", Role::Strong).and(" ", Role::Plain).and("b", Role::Code).and("c", Role::Maths);
-    assert_eq!(Prose::new("**a** `b`$c$").lines(80, Charset::Unicode), [line]);
+    assert_eq!(*Prose::new("**a** `b`$c$").lines(80, Charset::Unicode), [line]);
 }
 
 #[test]
@@ -176,7 +176,7 @@ proptest! {
         columns in 0usize..30,
     ) {
         let prose = Prose::new(&fragments.concat());
-        for line in prose.lines(columns, Charset::Ascii) {
+        for line in prose.lines(columns, Charset::Ascii).iter() {
             prop_assert!(line.width() <= columns.max(1) && line.text().bytes().all(|byte| (32..127).contains(&byte)));
         }
         let (html, markdown) = (prose.html(), prose.markdown());

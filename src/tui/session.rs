@@ -134,8 +134,7 @@ impl Session {
                 }
             }
             if self.notebook.is_busy() {
-                let began = Instant::now();
-                while self.notebook.is_busy() && began.elapsed() < WORK {
+                while self.notebook.is_busy() && ticked.elapsed() < WORK {
                     self.notebook.work();
                 }
                 self.stale |= !self.notebook.is_busy() || drawn.elapsed() >= PROGRESS;

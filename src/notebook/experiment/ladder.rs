@@ -25,7 +25,7 @@ impl Ladder {
         let runs = self.runs.shown();
         let sound = (0..runs.len())
             .filter(|index| runs[*index].run.ending().is_none_or(|ending| !ending.status().is_failure()));
-        sound.min_by(|a, b| runs[*a].run.cost().total_cmp(&runs[*b].run.cost())).filter(|_| !self.runs.is_busy())
+        sound.filter(|_| !self.runs.is_busy()).min_by(|a, b| runs[*a].run.cost().total_cmp(&runs[*b].run.cost()))
     }
 }
 

@@ -7,7 +7,6 @@ mod ladder;
 mod looking;
 mod runs;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +22,7 @@ use super::field::Field;
 use super::{CellRecord, Effect, Key, Reply, say};
 use crate::descent::{Run, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Descent, Labelled};
+use crate::lesson::{Challenge, Descent, Labelled};
 use crate::notation::plural;
 use crate::plot::Board;
 use crate::prose::{Prose, escape_markdown};
@@ -39,7 +38,8 @@ pub(super) struct Experiment {
     pub board: Board,
     /// What became of the last guess, until the next action.
     pub verdict: Option<Verdict>,
-    /// The hint that stands in for the prose. One past the last is the solution.
+    /// A challenge's hints, of which the solution is the last, and the one that stands in for the prose.
+    pub hints: Vec<Prose>,
     pub hint: Option<usize>,
     /// Whether the challenge is met, while the main run stands at its end.
     pub met: Option<bool>,
@@ -65,8 +65,8 @@ pub(super) enum Mode {
 
 /// Play's speeds, in key presses a second.
 const SPEEDS: [u32; 10] = [1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000];
-/// The slices of work done within a key press. What is left over is done between keys.
-const AT_ONCE: usize = 12;
+/// The slices of work done within the key press that asks for it. What is left over is done between keys.
+const AT_ONCE: usize = 8;
 
 impl Experiment {
     pub fn new(descent: Arc<Descent>, mut record: CellRecord, kiosk: bool) -> Self {
@@ -84,6 +84,7 @@ impl Experiment {
         runs.go(record.step);
         let (mode, looking, board) = (Mode::Stepping, Looking::default(), Board::default());
         let mut experiment = Self {
+            hints: descent.challenge.as_ref().map(hints).unwrap_or_default(),
             descent,
             runs,
             record,
@@ -237,21 +238,23 @@ impl Experiment {
     }
 
     pub fn start_work(&mut self) {
-        for _ in 0..AT_ONCE {
-            if self.is_busy() {
-                self.work();
-            }
+        while self.is_busy() && self.at_work().can_work_within(AT_ONCE) {
+            self.work();
         }
         self.ask_for_guess();
     }
 
-    pub fn work(&mut self) {
-        let runs = match &mut self.mode {
+    fn at_work(&mut self) -> &mut Runs {
+        match &mut self.mode {
             Mode::Ladder(ladder) if !self.runs.is_busy() => &mut ladder.runs,
             _ => &mut self.runs,
-        };
+        }
+    }
+
+    pub fn work(&mut self) {
+        let (kiosk, runs) = (self.kiosk, self.at_work());
         runs.work();
-        if self.kiosk && runs.slices > change::KIOSK_SLICES {
+        if kiosk && runs.slices > change::KIOSK_SLICES {
             runs.stop();
         }
         if !self.runs.is_busy() {
@@ -295,30 +298,20 @@ impl Experiment {
     }
 
     /// What stands above the charts: a hint, the latest note for these settings, or the cell's own text.
-    pub fn prose<'a>(&'a self, text: &'a Prose) -> Cow<'a, Prose> {
+    pub fn prose<'a>(&'a self, text: &'a Prose) -> &'a Prose {
         if let Some(hint) = self.hint {
-            return Cow::Owned(self.hint_text(hint));
+            return &self.hints[hint];
         }
         let main = self.runs.main().settings();
         let applies = |note: &&crate::lesson::Note| {
             note.when.as_ref().map_or(!self.is_changed(), |(_, settings)| change::is_same(settings, main))
         };
-        Cow::Borrowed(
-            self.descent
-                .notes
-                .iter()
-                .filter(|note| note.step <= self.runs.reached())
-                .rfind(applies)
-                .map_or(text, |note| &note.text),
-        )
-    }
-
-    pub fn hint_text(&self, index: usize) -> Prose {
-        let Some(challenge) = &self.descent.challenge else { return Prose::default() };
-        Prose::new(&match challenge.hints.get(index) {
-            Some(hint) => format!("**Hint {}:** {}", index + 1, hint.source().trim_start()),
-            None => format!("**Solution:** {}. Press **u** to use it.", escape_markdown(&challenge.solution.summary())),
-        })
+        self.descent
+            .notes
+            .iter()
+            .filter(|note| note.step <= self.runs.reached())
+            .rfind(applies)
+            .map_or(text, |note| &note.text)
     }
 
     /// Goes round the hints, the solution and the cell's own text.
@@ -344,4 +337,11 @@ impl Experiment {
         }
         None
     }
+}
+
+/// Each hint under its number, and then the solution.
+fn hints(challenge: &Challenge) -> Vec<Prose> {
+    let hints = (1..).zip(&challenge.hints).map(|(n, hint)| format!("**Hint {n}:** {}", hint.source().trim_start()));
+    let solution = format!("**Solution:** {}. Press **u** to use it.", escape_markdown(&challenge.solution.summary()));
+    hints.chain([solution]).map(|text| Prose::new(&text)).collect()
 }

@@ -1,8 +1,9 @@
 //! Runs that step together. Their position counts steps or, on an axis of rows, the main run's steps.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::descent::{Run, Settings};
+use crate::descent::{Run, SLICE, Settings};
 use crate::lesson::Labelled;
 use crate::plot::{Axis, Shown};
 
@@ -17,14 +18,22 @@ pub struct Runs {
     target: u64,
     /// Whether the target was set by moving, and so should come to rest where the runs do.
     moved: bool,
-    busy: bool,
+    tasks: VecDeque<Task>,
     /// The slices of work done towards the target.
     pub slices: usize,
 }
 
+/// Work on the run with this index. One past the last is the replaced run.
+#[derive(Clone, Copy)]
+enum Task {
+    Walk(usize),
+    /// Batched steps leave the whole cost until it is asked for, and on a large table that is work too.
+    Cost(usize),
+}
+
 impl Runs {
     pub fn new(runs: impl IntoIterator<Item = Labelled>, axis: Axis, focus: usize) -> Self {
-        let runs: Vec<_> = runs.into_iter().map(|run| (run.label, Run::new(run.settings))).collect();
+        let runs: Vec<_> = runs.into_iter().map(|run| (run.label, Run::unstarted(run.settings))).collect();
         Self {
             focus: focus.min(runs.len() - 1),
             runs,
@@ -32,7 +41,7 @@ impl Runs {
             axis,
             target: 0,
             moved: false,
-            busy: false,
+            tasks: VecDeque::new(),
             slices: 0,
         }
     }
@@ -61,13 +70,15 @@ impl Runs {
     }
 
     pub fn go(&mut self, target: u64) {
-        (self.target, self.moved, self.busy, self.slices) = (target, true, true, 0);
+        (self.target, self.moved, self.slices) = (target, true, 0);
+        self.tasks = (0..=self.runs.len()).map(Task::Walk).collect();
     }
 
     /// Runs new settings from the start to the same step, and returns the run that they replace.
     pub fn swap(&mut self, index: usize, settings: Arc<Settings>) -> Run {
-        (self.target, self.moved, self.busy, self.slices) = (self.place(), false, true, 0);
-        std::mem::replace(&mut self.runs[index].1, Run::new(settings))
+        self.go(self.place());
+        self.moved = false;
+        std::mem::replace(&mut self.runs[index].1, Run::unstarted(settings))
     }
 
     pub fn set_replaced(&mut self, replaced: Option<(String, Run)>) {
@@ -77,23 +88,43 @@ impl Runs {
         });
     }
 
-    /// Does one slice of work on each run that has yet to arrive.
+    /// Does about a slice of work, or one step if that is more, on the runs that have yet to arrive, each in its turn.
     pub fn work(&mut self) {
-        let (main, target, axis) = (self.main().settings().clone(), self.target, self.axis);
-        let step = |run: &Run| match axis {
-            Axis::Rows => run.settings().steps_within(main.rows_read(target)),
-            Axis::Steps => target,
-        };
-        let runs = self
-            .runs
-            .iter_mut()
-            .map(|(_, run)| (run, 0))
-            .chain(self.replaced.iter_mut().map(|(_, run, floor)| (run, *floor)));
-        self.busy = runs.fold(false, |busy, (run, floor)| !run.work_towards(step(run).max(floor)) || busy);
-        self.slices += 1;
-        if !self.busy && self.moved && self.is_at_end() {
+        let (main, mut spent) = (self.main().settings().clone(), 0);
+        while spent < SLICE
+            && let Some(task) = self.tasks.pop_front()
+        {
+            let (Task::Walk(index) | Task::Cost(index)) = task;
+            let replaced = self.replaced.as_mut().map(|(_, run, floor)| (run, *floor));
+            let Some((run, floor)) = self.runs.get_mut(index).map(|(_, run)| (run, 0)).or(replaced) else { continue };
+            if let Task::Cost(_) = task {
+                spent += run.objective().work(None);
+                run.cost();
+                continue;
+            }
+            let step = floor.max(match self.axis {
+                Axis::Rows => run.settings().steps_within(main.rows_read(self.target)),
+                Axis::Steps => self.target,
+            });
+            let (from, is_batched) = (run.step(), run.settings().batching.is_some());
+            let has_arrived = run.work_towards(step);
+            let steps = run.step().abs_diff(from).clamp(1, run.settings().steps_per_slice());
+            spent += steps as usize * run.settings().step_work();
+            match has_arrived {
+                false => self.tasks.push_back(task),
+                true => self.tasks.extend((is_batched && index < self.runs.len()).then_some(Task::Cost(index))),
+            }
+        }
+        self.slices += spent.div_ceil(SLICE);
+        if !self.is_busy() && self.moved && self.is_at_end() {
             self.target = self.target.min(self.reached());
         }
+    }
+
+    /// A run's cost, unless work is under way and a frame that computed each run's would keep a key waiting.
+    pub fn cost(&self, run: &Run) -> Option<f64> {
+        let is_dear = run.settings().batching.is_some() && self.runs.len() * run.objective().work(None) > 15 * SLICE;
+        (!is_dear || !self.is_busy()).then(|| run.cost())
     }
 
     /// Gives up on the target, and comes to rest where the slowest run stands.
@@ -108,12 +139,17 @@ impl Runs {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.busy
+        !self.tasks.is_empty()
+    }
+
+    /// Whether more work would keep the total within so many slices.
+    pub fn can_work_within(&self, slices: usize) -> bool {
+        self.slices + self.focused().settings().step_work().div_ceil(SLICE) <= slices
     }
 
     /// Whether the work has no end in sight, or has gone on long enough for a key to mean "stop".
     pub fn is_long_at_work(&self) -> bool {
-        self.busy && (self.target == u64::MAX || self.slices > 400)
+        self.is_busy() && (self.target == u64::MAX || self.slices > 400)
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -141,6 +177,6 @@ impl Runs {
 
     /// The position that a step forward or back counts from.
     pub fn origin(&self) -> u64 {
-        if !self.busy && self.is_at_end() { self.reached() } else { self.place() }
+        if !self.is_busy() && self.is_at_end() { self.reached() } else { self.place() }
     }
 }

@@ -31,18 +31,9 @@ impl Layout {
         if experiment.looking.zoom {
             return Self { charts: room.rows.saturating_sub(status), status, ..Self::default() };
         }
-        let hints = descent
-            .challenge
-            .iter()
-            .flat_map(|challenge| 0..=challenge.hints.len())
-            .map(|hint| experiment.hint_text(hint));
         let height = |prose: &Prose| prose.lines(room.prose_columns(), room.charset).len();
-        let prose = descent
-            .notes
-            .iter()
-            .map(|note| height(&note.text))
-            .chain(hints.map(|hint| height(&hint)))
-            .fold(height(text), usize::max);
+        let stand_ins = descent.notes.iter().map(|note| &note.text).chain(&experiment.hints);
+        let prose = stand_ins.map(height).fold(height(text), usize::max);
         let mut layout = Self {
             prose,
             goal: usize::from(descent.challenge.is_some()),
@@ -106,9 +97,9 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
         Screen::of(lines.iter().map(|line| line.fitted(room.columns, room.charset)).collect())
     };
     let prose = experiment.prose(text);
-    let mut lines = prose.lines(room.prose_columns(), room.charset);
+    let mut lines = prose.lines(room.prose_columns(), room.charset).to_vec();
     // The cell's own text speaks of the lesson's settings, so it steps back while the learner tries others.
-    if experiment.is_changed() && experiment.descent.challenge.is_none() && *prose == *text {
+    if experiment.is_changed() && experiment.descent.challenge.is_none() && std::ptr::eq(prose, text) {
         lines = lines.iter().map(|line| line.as_role(Role::Faint)).collect();
     }
     let mut screen = Screen::of(lines).window(scroll, layout.prose, room);

@@ -140,7 +140,7 @@ impl Notebook {
 
     /// A cell of prose or a quiz, whole.
     fn reading(&self, room: Room) -> Screen {
-        let mut screen = Screen::of(self.cell().text.lines(room.prose_columns(), room.charset));
+        let mut screen = Screen::of(self.cell().text.lines(room.prose_columns(), room.charset).to_vec());
         if let (Live::Quiz(answering), Some(quiz)) = (&self.live, self.cell().quiz()) {
             screen.lines.extend((!screen.lines.is_empty()).then(Line::default));
             screen.append(quiz::draw(quiz, answering, room));
@@ -162,6 +162,7 @@ impl Notebook {
         let mut lines = self
             .focus
             .checked_sub(1)
+            .filter(|_| above > 2)
             .map(|before| self.neighbour(&self.lesson.cells[before], room))
             .unwrap_or_default();
         lines.drain(..lines.len().saturating_sub(above.min(room.rows / 4).saturating_sub(2)));
@@ -174,7 +175,9 @@ impl Notebook {
         let barred = cell.lines.iter().map(|line| bar.clone().join(line)).collect();
         page.append(Screen { lines: barred, cursor: cell.cursor.map(|(column, row)| (column + MARGIN, row)) });
         page.lines.push(Line::default());
-        page.lines.extend(self.below(room));
+        if page.lines.len() < room.rows {
+            page.lines.extend(self.below(room));
+        }
         page
     }
 
@@ -199,12 +202,12 @@ impl Notebook {
 
     /// A cell that is not in focus: its words, faint, and a line for what else it holds.
     fn neighbour(&self, cell: &Cell, room: Room) -> Vec<Line> {
-        let mut lines = cell.text.lines(room.prose_columns(), room.charset);
+        let mut lines = cell.text.lines(room.prose_columns(), room.charset).to_vec();
         let solved = if self.record.cells.get(&cell.key).is_some_and(|record| record.solved) { ", solved" } else { "" };
         let holds = match &cell.activity {
             Activity::Reading => None,
             Activity::Quiz(quiz) => {
-                lines.extend(quiz.question.lines(room.prose_columns(), room.charset));
+                lines.extend_from_slice(&quiz.question.lines(room.prose_columns(), room.charset));
                 Some("a question")
             }
             Activity::Descent(descent) => Some(if descent.challenge.is_some() { "a challenge" } else { "a descent" }),

@@ -14,6 +14,10 @@ fn named(name: &str, value: impl AsRef<str>) -> Line {
     Line::new(format!("{name} "), Role::Faint).and(value, Role::Plain)
 }
 
+fn cost(runs: &Runs, run: &Run) -> String {
+    runs.cost(run).map_or("...".to_owned(), short)
+}
+
 /// `a = 1, b = 2`, to so many digits.
 pub(super) fn values<'a>(values: impl Iterator<Item = (&'a str, f64)>, significant: usize) -> Line {
     Line::plain(
@@ -61,7 +65,11 @@ pub(super) fn status(experiment: &Experiment, room: Room, alone: bool) -> Vec<Li
         let number = |name: &str, value: f64, room: usize| named(name, format!("{:room$}", short(value)));
         let parameters = settings.names().iter().zip(run.parameters()).map(|(name, value)| number(name, *value, room));
         let first = [step(total), number("rate", run.rate(), if changing { room } else { 0 })];
-        first.into_iter().chain(parameters).chain([number("cost", run.cost(), room)]).collect::<Vec<_>>()
+        first
+            .into_iter()
+            .chain(parameters)
+            .chain([named("cost", format!("{:room$}", cost(&experiment.runs, run)))])
+            .collect::<Vec<_>>()
     };
     let ended = ending(run, true).filter(|_| alone);
     let fits = |items: &Vec<Line>| {
@@ -160,7 +168,7 @@ pub(super) fn runs(runs: &Runs, room: Room) -> Vec<Line> {
         let run = shown[index].run;
         labelled(runs, index, shown[index].label, labels, room)
             .and(if worded { "cost " } else { "" }, Role::Faint)
-            .and(format!("{:NUMBER$} ", short(run.cost())), Role::Plain)
+            .and(format!("{:NUMBER$} ", cost(runs, run)), Role::Plain)
             .join(&ending(run, true).unwrap_or_else(|| Line::new("step", Role::Faint)))
             .and(format!(" {}", run.step()), Role::Plain)
             .fitted(columns, room.charset)

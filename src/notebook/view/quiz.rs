@@ -9,7 +9,7 @@ use crate::prose::Prose;
 
 pub(super) fn draw(quiz: &Quiz, answering: &Answering, room: Room) -> Screen {
     let (columns, charset) = (room.prose_columns(), room.charset);
-    let mut screen = Screen::of(quiz.question.lines(columns, charset));
+    let mut screen = Screen::of(quiz.question.lines(columns, charset).to_vec());
     screen.lines.push(Line::default());
     let answers: Vec<_> = answering.answers(quiz).collect();
     let mark =
@@ -81,6 +81,6 @@ pub(super) fn draw(quiz: &Quiz, answering: &Answering, room: Room) -> Screen {
         );
     }
     reasons.extend(over.then_some(&quiz.why));
-    screen.lines.extend(reasons.iter().flat_map(|why| why.lines(columns, charset)));
+    screen.lines.extend(reasons.iter().flat_map(|why| why.lines(columns, charset).to_vec()));
     screen
 }

@@ -1,0 +1,274 @@
+"""The notebook, through a pseudo-terminal. A key's time runs from its write until its frame starts to arrive. The counts
+of writes and of memory need Linux, and the peers need vim and gnuplot."""
+
+import glob
+import re
+import shutil
+import subprocess
+import tomllib
+from statistics import mean, median, quantiles
+
+from headless import classes, lesson, linear, toml
+from measure import ROOT, Alone, Versus
+from terminal import Terminal
+
+LARGE = (250, 70)
+STRIPS = {"charts": ["cost", "parameters"]}
+LINE = {
+    "generate": {"x": "uniform(0, 2)", "y": "4 + 3*x + normal(0, 1)"},
+    "model": "w*x + b",
+    "start": {"w": 0, "b": 0},
+}
+VALLEY = {"function": "(1 - x)^2 + 100*(y - x^2)^2", "start": {"x": -1.2, "y": 1}}
+DOWN, END = "j", "f"
+
+
+def notebook(bench, *arguments, resume=False, **terminal):
+    state = bench.folder / "state"
+    if not resume:
+        shutil.rmtree(state, ignore_errors=True)
+    return Terminal([bench.binary, *arguments], environment={"DOWNHILL_STATE_DIR": str(state)}, **terminal)
+
+
+def cells(bench, *tables):
+    """A lesson of these cells."""
+    path = bench.folder / "lesson.toml"
+    path.write_text(f"title = 'Benchmark'\ncell = {toml(list(tables))}\n")
+    return path
+
+
+def function(bench, **descent):
+    return cells(bench, {"text": "A descent.", "descent": descent})
+
+
+def stock(bench, path, rate, step):
+    """The plain ratatui program in stock/, on that lesson's table."""
+    target = ROOT / "target" / "stock"
+    build = ["cargo", "build", "--release", "--quiet", "--target-dir", target]
+    subprocess.run(build, cwd=ROOT / "benches" / "stock", check=True)
+    return Terminal([target / "release" / "stock", bench.command("data", path, "table"), rate, step])
+
+
+def is_idle(screen):
+    return "Working" not in screen
+
+
+def go(terminal, step):
+    """Goes from the start to the step."""
+    terminal.press(f"{step} ")
+    terminal.until(lambda screen: f"step {step} " in screen and is_idle(screen))
+
+
+def gnuplot(bench, path):
+    """The bytes of a frame of the same two charts, which gnuplot sends whole."""
+    table = bench.command("run", path, "--every", 1, "--format", "csv")
+    series = lambda name: f"'{table}' using 'step':'{name}' with lines title '{name}'"
+    script = (
+        "set terminal dumb 80,24; set datafile separator ','; set multiplot layout 1,2;"
+        f"plot {series('cost')}; plot {series('w')}, {series('b')}; unset multiplot"
+    )
+    return len(subprocess.run(["gnuplot", "-e", script], capture_output=True, check=True).stdout)
+
+
+def traffic(bench):
+    """Bytes for each step key, at 80×24"""
+    path = lesson(bench, 100, **LINE, **STRIPS, rate=0.05, steps=200)
+    with stock(bench, path, 0.05, 0) as peer:
+        peer.start("step")
+        theirs = mean(peer.press(" ")[1] for _ in range(200))
+    with notebook(bench, path) as ours:
+        ours.start("quit")
+        writes = ours.account("io", "syscw")
+        sent = mean(ours.press(" ")[1] for _ in range(200))
+        writes = ours.account("io", "syscw") - writes
+    work = "Regression on 100 rows, cost and parameter charts, 200 steps"
+    yield Versus(work, sent, "stock ratatui", theirs, 2, "bytes")
+    yield Versus("The same", sent, "gnuplot's last frame", gnuplot(bench, path), unit="bytes")
+    yield Alone("Writes for each of those frames", writes / 200, 1, "writes")
+
+    frames = dict(built_in_descents(bench))
+    large = {cell: quantiles(sizes * 2, n=20, method="inclusive")[-1] for cell, sizes in frames.items()}
+    worst, every = max(large, key=large.get), sum(frames.values(), [])
+    yield Alone(f"Mean over the course's {len(frames)} descents, up to 200 keys each", mean(every), unit="bytes")
+    yield Alone(f"95th percentile in the worst of them, {worst}", large[worst], 1400, "bytes")
+
+
+def built_in_descents(bench):
+    """Each descent of the course, with the bytes that its step keys cost."""
+    for number, path in enumerate(sorted((ROOT / "lessons").glob("*.toml")), 1):
+        with notebook(bench, number) as terminal:
+            terminal.start("quit")
+            for index, cell in enumerate(tomllib.loads(path.read_text())["cell"], 1):
+                while f"cell {index} of" not in terminal.text():
+                    terminal.press(DOWN)
+                sizes = []
+                while "descent" in cell and len(sizes) < 200 and "Space " in terminal.text().splitlines()[-1]:
+                    sizes.append(terminal.press(" ")[1])
+                if sizes:
+                    yield f"lesson {number}, cell {index}", sizes
+
+
+def stepping(terminal, keys=50):
+    """The median seconds of a step forward, and of a step back."""
+    times = [[terminal.press(key)[0] for key in " b"] for _ in range(keys)]
+    return tuple(map(median, zip(*times)))
+
+
+def latency(bench):
+    """From a step key to its frame, at 80×24"""
+    # The rates keep each run moving at its millionth step.
+    far, steps = 1_000_000, {"steps": 2_000_000}
+    problems = {
+        "function": lambda keys: function(bench, **VALLEY, **steps, **keys, rate=1e-5),
+        "regression on 100 rows": lambda keys: lesson(bench, 100, **LINE, **steps, **keys, rate=1e-5),
+        "SGD on 100 rows": lambda keys: lesson(bench, 100, **LINE, **steps, **keys, rate=1e-3, batch=1),
+    }
+    for problem, write in problems.items():
+        for charts, keys in (("default charts", {}), ("cost and parameters", STRIPS)):
+            times = {}
+            for step in (100, far):
+                with notebook(bench, write(keys)) as terminal:
+                    terminal.start("quit")
+                    go(terminal, step)
+                    times[step] = stepping(terminal)
+            yield Alone(f"{problem}, {charts}: at step 100", max(times[100]), 0.001)
+            for way, early, late in zip(("forward", "back"), times[100], times[far]):
+                yield Alone(f"… {way} at step {far:,}", late, 2 * early)
+
+    path = problems["regression on 100 rows"](STRIPS)
+    with notebook(bench, path, answers=False) as terminal:
+        terminal.start("quit")
+        go(terminal, 100)
+        yield Alone("That regression at step 100, on a terminal that never answers", max(stepping(terminal)), 0.001)
+    for step in (100, far):
+        with notebook(bench, path) as ours, stock(bench, path, 1e-5, step) as peer:
+            ours.start("quit"), peer.start("step"), go(ours, step)
+            yield Versus(f"That regression at step {step:,}", max(stepping(ours)), "stock ratatui", max(stepping(peer, 15)))
+
+
+def start(bench):
+    """From the start of the program to its first frame"""
+
+    def first_frame(open_terminal, word):
+        def once():
+            with open_terminal() as terminal:
+                return terminal.start(word)
+
+        return median(once() for _ in range(21))
+
+    tutor = glob.glob("/usr/share/vim/vim*/tutor/tutor")[0]
+    vim = first_frame(lambda: Terminal(["vim", "-n", "-i", "NONE", tutor]), "powerful")
+    race = lambda work, *arguments, **how: Versus(
+        work, first_frame(lambda: notebook(bench, *arguments, **how), "quit"), "vim's tutor", vim, 2
+    )
+    yield race("The course, for the first time")
+    for number in (2, 6, 15):
+        with notebook(bench, number) as terminal:
+            terminal.start("quit")
+            while not re.search(r"step 0 of \d\d\d", terminal.text()):
+                terminal.press(DOWN)
+            terminal.press(END), terminal.until(is_idle)
+        yield race(f"Resuming lesson {number} at the end of a descent", resume=True)
+    path = function(bench, **VALLEY, rate=1e-6, steps=20_000_000)
+    with notebook(bench, path) as terminal:
+        terminal.start("quit"), go(terminal, 10_000_000)
+    yield race("Resuming at step 10,000,000", path, resume=True)
+
+
+def memory(bench):
+    """Most memory in use, after 10,000,000 steps and a step back"""
+    steps = 10_000_000
+    path = lesson(bench, 100, **LINE, **STRIPS, rate=1e-6, steps=steps)
+    megabytes = lambda terminal: terminal.account("status", "VmHWM") * 1024 / 1e6
+    with notebook(bench, path) as ours, stock(bench, path, 1e-6, steps) as peer:
+        ours.start("quit"), go(ours, steps), ours.press("b"), peer.start("step"), peer.press("b")
+        yield Versus("Regression on 100 rows", megabytes(ours), "stock ratatui", megabytes(peer), unit="MB")
+        yield Alone("The same", megabytes(ours), 32, "MB")
+    with notebook(bench, lesson(bench, 100, **linear(10), rate=1e-4, steps=steps, batch=1, method="adam")) as ours:
+        ours.start("quit"), go(ours, steps), ours.press("b")
+        yield Alone("Adam on 10 columns, a row at a time", megabytes(ours), 32, "MB")
+
+
+def slowest(bench, work, arguments, keys, **terminal):
+    """The slowest of the keys, each at its best. Any work that one starts is left to finish, except after End: that goes
+    on for a while, and the next key meets it."""
+    times = [float("inf")] * len(keys)
+    for _ in range(bench.repeats):
+        with notebook(bench, *arguments, **terminal) as session:
+            session.start("quit")
+            for index, key in enumerate(keys):
+                times[index] = min(times[index], session.press(key)[0])
+                if key in (END, "l") and not is_idle(session.text()):
+                    session.wait(), session.wait()
+                else:
+                    session.until(is_idle)
+    key = keys[times.index(max(times))]
+    name = {" ": "Space", END: "End", "\r": "Enter", "\t": "Tab"}.get(key, key)
+    return Alone(f"{work}: `{name}`", max(times), 0.05)
+
+
+# Step, change the rate, look at the table and every chart, run on and stop, step back, and try the ladder.
+TOUR = [*"   b+ t t", *"cccccc", END, " ", "b", "-", "l", "x", "l"]
+
+
+def wide(bench):
+    """The slowest key of a tour: steps, a new rate, the table, each chart, End, a step back and the ladder"""
+    for chart in ("contour", "surface"):
+        path = function(bench, **VALLEY, rate=1e-3, steps=10_000, charts=[chart])
+        yield slowest(bench, f"A {chart} at 250×70", [path], ["z", *TOUR], size=LARGE)
+    path = lesson(bench, 2000, **linear(2), rate=0.1, charts=["fit"])
+    yield slowest(bench, "A fit in 3-D at 250×70", [path], [*"z..,", *TOUR], size=LARGE)
+
+    curved = {
+        "generate": {"x": "uniform(0, 2)", "y": "3*exp(-x) + normal(0, 0.1)"},
+        "model": "a*exp(-k*x)",
+        "start": {"a": 1, "k": 0.5},
+    }
+    fits = {
+        "Least squares": linear(2),
+        "SGD": linear(2) | {"batch": 1, "order": "shuffle", "steps": 5_000_000},
+        "Logistic regression": classes(2),
+        "Logistic regression in batches": classes(2) | {"batch": 32, "order": "shuffle", "steps": 100_000},
+        "A non-linear fit": curved,
+    }
+    for name, fit in fits.items():
+        path = lesson(bench, 1_000_000, **{"rate": 0.01, "steps": 40} | fit)
+        yield slowest(bench, f"{name} on 1,000,000 rows", [path], TOUR)
+        yield slowest(bench, "… and a new model, typed in", [path], [" ", "e", *edit_model(bench, path)])
+
+    rivals = [{"label": f"rate {n}", "rate": n / 10_000} for n in range(1, 12)]
+    path = cells(bench, {"descent": VALLEY | {"rate": 0.0012, "steps": 100_000}, "compare": rivals})
+    yield slowest(bench, "12 runs at 250×70", [path], ["\t", *TOUR], size=LARGE)
+    for name, fit in (("least squares", linear(99)), ("logistic", classes(99))):
+        path = lesson(bench, 1000, **fit, rate=0.1, steps=2000)
+        yield slowest(bench, f"100 parameters at 250×70, {name}", [path], TOUR, size=LARGE)
+
+
+def edit_model(bench, path):
+    """The keys that, in the editor, go to the model and add to it."""
+    with notebook(bench, path) as terminal:
+        terminal.start("quit"), terminal.press("e")
+        keys = []
+        while not re.search(r"▸ *model", terminal.text()):
+            keys.append("\x1b[B")
+            terminal.press(keys[-1])
+    return [*keys, "\r", " + 1", "\r"]
+
+
+def reading(bench):
+    """Long lessons"""
+    paragraph = "Walk **against** the slope $\\frac{dy}{dx} = 2x$, by the slope times the rate, and look again. " * 5
+    descent = lambda n: {"function": f"x^2 + {1 + n / 100}*y^2", "start": {"x": 1, "y": 1}, "rate": 0.1}
+    essay = {"text": "\n\n".join([paragraph] * 1000)}
+    path = cells(bench, essay, essay | {"descent": descent(0)})
+    yield slowest(bench, "Two cells of 90,000 words each", [path], ["j", "\x1b[6~" * 999, "k", "j", "?"])
+    path = cells(bench, *({"text": f"{n}. {paragraph}", "descent": descent(n)} for n in range(500)))
+    yield slowest(bench, "A lesson of 500 descents", [path], [*"jjj jjj kk"])
+    with notebook(bench, path) as terminal:
+        yield Alone("… its first frame", terminal.start("quit"))
+        save = lambda: path.write_text(path.read_text().replace("Walk", "Step", 1))
+        yield Alone("… from a save to its reloading, which polls", terminal.respond(save)[0])
+    yield slowest(bench, "The course's menu, and a lesson from it", [], ["m", *"j" * 14, "\r"])
+
+
+SECTIONS = {section.__name__: section for section in (traffic, latency, start, memory, wide, reading)}

@@ -1,0 +1,98 @@
+"""A program in a pseudo-terminal, with someone at its keys."""
+
+import fcntl
+import os
+import select
+import struct
+import subprocess
+import termios
+import time
+from pathlib import Path
+
+import pyte
+
+QUESTION, ANSWER = b"\x1b[6n", b"\x1b[1;1R"
+# A frame is over once nothing has come for so many seconds.
+LULL = 0.003
+PATIENCE = 120
+
+
+class Terminal:
+    def __init__(self, command, size=(80, 24), environment={}, answers=True):
+        """With `answers`, it replies when asked where the cursor is, as real terminals do."""
+        self.answers, self.screen, self.unshown = answers, pyte.Screen(*size), b""
+        self.stream = pyte.ByteStream(self.screen)
+        self.line, other = os.openpty()
+        fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
+        environment = os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"} | environment
+        self.started = time.perf_counter()
+        # In a session of its own, the program cannot reach the terminal that the benchmark runs in.
+        self.process = subprocess.Popen(
+            list(map(str, command)), stdin=other, stdout=other, stderr=other, env=environment, start_new_session=True
+        )
+        os.close(other)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        os.close(self.line)
+        self.process.wait()
+
+    def read(self, seconds):
+        """Some output, or none if there is none for so long."""
+        try:
+            output = os.read(self.line, 1 << 16) if select.select([self.line], [], [], seconds)[0] else b""
+        except OSError:
+            raise SystemExit(f"{self.process.args[0]} has ended:\n{self.text()}") from None
+        if self.answers and QUESTION in output:
+            os.write(self.line, ANSWER * output.count(QUESTION))
+        self.unshown += output
+        return output
+
+    def wait(self):
+        """The next output."""
+        if output := self.read(PATIENCE):
+            return output
+        raise SystemExit(f"{self.process.args[0]} has stopped drawing:\n{self.text()}")
+
+    def drain(self):
+        """The bytes that come before the next lull."""
+        return sum(map(len, iter(lambda: self.read(LULL), b"")))
+
+    def text(self):
+        self.stream.feed(self.unshown)
+        self.unshown = b""
+        return "\n".join(self.screen.display)
+
+    def start(self, word):
+        """The seconds from the program's start until it has sent this word."""
+        while word.encode() not in self.unshown:
+            self.wait()
+        seconds = time.perf_counter() - self.started
+        self.drain()
+        return seconds
+
+    def respond(self, event):
+        """The seconds from `event()` until a frame starts to arrive, and that frame's bytes."""
+        while self.read(0):
+            pass
+        began = time.perf_counter()
+        event()
+        first = self.wait()
+        return time.perf_counter() - began, len(first) + self.drain()
+
+    def press(self, keys):
+        return self.respond(lambda: os.write(self.line, keys.encode()))
+
+    def until(self, holds):
+        """Waits for a screen of whose text this holds."""
+        while not holds(self.text()):
+            self.wait()
+            self.drain()
+
+    def account(self, file, name):
+        """A number from Linux's accounts of the process's first thread."""
+        lines = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/{file}").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(f"{name}:"))
