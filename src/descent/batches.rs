@@ -1,6 +1,6 @@
 //! Which rows each step uses. The order of a pass depends only on the seed and the pass's number.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rand::Rng;
 
@@ -35,7 +35,10 @@ impl Pass {
     pub fn rest(&mut self, batching: Batching, taken: u64) -> &[u32] {
         let (number, batches) = (taken / batching.steps_per_pass(), taken % batching.steps_per_pass());
         if self.number != Some(number) && !(batching.order == Order::Cycle && self.number.is_some()) {
-            deal(batching, number, Arc::make_mut(&mut self.rows));
+            match number {
+                0 => self.rows = first_pass(batching),
+                _ => deal(batching, number, Arc::make_mut(&mut self.rows)),
+            }
             self.number = Some(number);
         }
         &self.rows[batches as usize * batching.size..]
@@ -46,6 +49,19 @@ impl Pass {
         let rest = self.rest(batching, taken);
         &rest[..batching.size.min(rest.len())]
     }
+}
+
+/// Runs that start together mostly differ in rate or method alone, so they share one dealing of the rows.
+fn first_pass(batching: Batching) -> Arc<Vec<u32>> {
+    static LAST: Mutex<Option<(Batching, Weak<Vec<u32>>)>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = last.as_ref().filter(|(dealt, _)| *dealt == batching).and_then(|(_, rows)| rows.upgrade());
+    known.unwrap_or_else(|| {
+        let mut rows = Arc::default();
+        deal(batching, 0, Arc::make_mut(&mut rows));
+        *last = Some((batching, Arc::downgrade(&rows)));
+        rows
+    })
 }
 
 fn deal(batching: Batching, pass: u64, rows: &mut Vec<u32>) {

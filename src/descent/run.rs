@@ -58,7 +58,9 @@ impl Run {
     /// Does about a millisecond of [`Run::seek`], and says whether it has arrived.
     pub fn work_towards(&mut self, step: u64) -> bool {
         let target = step.min(self.end.0);
+        let mut undone = None;
         if target < self.here.step {
+            undone = self.last.take().filter(|last| last.before.step == target);
             self.here = self.history.rewind(target.saturating_sub(1));
             (self.last, self.next, self.gradient) = (None, None, OnceLock::new());
         }
@@ -68,9 +70,9 @@ impl Run {
             let until =
                 target.min(self.end.0).min(History::next_start(self.here.step)).min(self.here.step + self.stride);
             // Each stretch also pays for its bookkeeping, and one that is cut short for care pays for the whole cost.
-            budget = budget
-                .saturating_sub((until - self.here.step) + if self.stride < slice { slice / 4 } else { slice / 500 });
+            let price = (until - self.here.step) + if self.stride < slice { slice / 4 } else { slice / 500 };
             let known = self.next.take().map(|next| (Reach::of(&self.here, self.is_batched()), next));
+            budget = budget.saturating_sub(if known.is_some() { 0 } else { price });
             if let Some((way, step)) = known.or_else(|| self.attempt(until)) {
                 self.history.record(&way, &step.after);
                 (self.here, self.gradient) = (step.after.clone(), OnceLock::new());
@@ -79,7 +81,10 @@ impl Run {
         }
         // Only trying the next step shows whether the run ends here.
         if self.here.step == target && target < self.end.0 && self.next.is_none() {
-            self.next = self.attempt(target + 1).map(|(_, step)| step);
+            if budget == 0 && undone.is_none() {
+                return false;
+            }
+            self.next = undone.or_else(|| self.attempt(target + 1).map(|(_, step)| step));
         }
         self.here.step == step.min(self.end.0)
     }

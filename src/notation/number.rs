@@ -15,13 +15,16 @@ pub fn digits(value: f64, significant: usize) -> String {
     if !value.is_finite() {
         return exact(value);
     }
+    // Ticks are often whole, and exact values are the slowest to round.
+    if value.fract() == 0.0 && value.abs() < 1e6 {
+        return (value as i64).to_string();
+    }
     let scientific = format!("{value:.*e}", significant.saturating_sub(1));
     let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
     let trim = |text: &str| {
         if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.to_owned()
     };
     match exponent.parse::<i32>().unwrap_or(0) {
-        _ if value == 0.0 => "0".to_owned(),
         power @ -4..7 => trim(&format!("{value:.*}", (significant as i32 - 1 - power).max(0) as usize)),
         _ => format!("{}e{exponent}", trim(mantissa)),
     }

@@ -6,6 +6,7 @@ mod guess;
 mod ladder;
 mod looking;
 mod runs;
+mod table;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,7 @@ pub(super) use guess::Guess;
 pub(super) use ladder::Ladder;
 pub(super) use looking::Looking;
 pub(super) use runs::Runs;
+use table::Table;
 
 use super::command::Action;
 use super::field::Field;
@@ -36,6 +38,7 @@ pub(super) struct Experiment {
     pub mode: Mode,
     pub looking: Looking,
     pub board: Board,
+    pub table: Table,
     /// What became of the last guess, until the next action.
     pub verdict: Option<Verdict>,
     /// A challenge's hints, of which the solution is the last, and the one that stands in for the prose.
@@ -91,6 +94,7 @@ impl Experiment {
             mode,
             looking,
             board,
+            table: Table::default(),
             verdict: None,
             hint: None,
             met: None,
@@ -234,11 +238,13 @@ impl Experiment {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.runs.is_busy() || matches!(&self.mode, Mode::Ladder(ladder) if ladder.runs.is_busy())
+        self.runs.is_busy()
+            || matches!(&self.mode, Mode::Ladder(ladder) if ladder.runs.is_busy())
+            || (self.looking.table && self.table.is_busy(self.run()))
     }
 
     pub fn start_work(&mut self) {
-        while self.is_busy() && self.at_work().can_work_within(AT_ONCE) {
+        while self.at_work().is_busy() && self.at_work().can_work_within(AT_ONCE) {
             self.work();
         }
         self.ask_for_guess();
@@ -253,6 +259,9 @@ impl Experiment {
 
     pub fn work(&mut self) {
         let (kiosk, runs) = (self.kiosk, self.at_work());
+        if !runs.is_busy() {
+            return self.table.work(self.runs.focused());
+        }
         runs.work();
         if kiosk && runs.slices > change::KIOSK_SLICES {
             runs.stop();

@@ -127,7 +127,7 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
             screen.append(part(numbers::facts(experiment, Room { rows: layout.facts, ..room }), layout.facts));
             screen.append(part(numbers::runs(&experiment.runs, Room { rows: layout.runs, ..room }), layout.runs));
             let working = if let Mode::Guessing(_) = experiment.mode { tutor::prompt } else { tutor::arithmetic };
-            let arithmetic = (layout.arithmetic > 0 && !experiment.is_busy())
+            let arithmetic = (layout.arithmetic > 0 && !experiment.runs.is_busy())
                 .then(|| working(experiment.run(), layout.arithmetic, room.columns, room.charset));
             screen.append(part(arithmetic.unwrap_or_default(), layout.arithmetic));
             if layout.diagnosis > 0 {
@@ -174,7 +174,7 @@ fn last_words(experiment: &Experiment, room: Room) -> Screen {
             Line::new("Moving the start: ", Role::Strong)
                 .join(&numbers::values(start.map(|(name, value)| (name.as_str(), *value)), 6))
         }
-        _ if experiment.is_busy() => {
+        _ if experiment.runs.is_busy() => {
             Line::plain(format!("Working, {} steps so far. Any key stops.", count(experiment.run().step())))
         }
         (_, Some(verdict), _) => headed(&verdict.text, if verdict.right { Role::Good } else { Role::Warning }),

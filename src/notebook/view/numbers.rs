@@ -208,10 +208,11 @@ pub(super) fn ladder(ladder: &Ladder, room: Room) -> Vec<Line> {
 }
 
 /// The latest steps at full precision, with as many parameters as fit.
-pub(super) fn steps(experiment: &Experiment, room: Room) -> Vec<Line> {
+pub(super) fn steps(experiment: &mut Experiment, room: Room) -> Vec<Line> {
     const WIDE: usize = 23;
-    let (run, names) = (experiment.run(), experiment.settings().names());
-    let first = experiment.settings().steps.to_string().len().max(4);
+    let run = experiment.runs.focused();
+    let names = run.settings().names();
+    let first = run.settings().steps.to_string().len().max(4);
     let fitting = (room.columns.saturating_sub(first) / WIDE).max(1);
     let skipped = experiment.looking.column.min((names.len() + 1).saturating_sub(fitting));
     let row = |lead: String, cells: Vec<String>, role| {
@@ -225,16 +226,9 @@ pub(super) fn steps(experiment: &Experiment, room: Room) -> Vec<Line> {
     let hidden = names.len() + 1 > fitting;
     let mut lines =
         vec![row("step".to_owned(), names.iter().cloned().chain(["cost".to_owned()]).collect(), Role::Strong)];
-    let shown =
-        room.rows.saturating_sub(1 + usize::from(hidden)).min(20 * experiment.settings().steps_per_slice() as usize)
-            as u64;
-    for state in run.replay((run.step() + 1).saturating_sub(shown)..=run.step()) {
-        let cells = state.parameters.iter().copied().chain([state.cost(run.objective())]).map(exact).collect();
-        lines.push(row(
-            state.step.to_string(),
-            cells,
-            if state.step == run.step() { Role::Strong } else { Role::Plain },
-        ));
+    for (step, numbers) in experiment.table.latest(run, room.rows.saturating_sub(1 + usize::from(hidden))) {
+        let cells = numbers.into_iter().flatten().copied().map(exact).collect();
+        lines.push(row(step.to_string(), cells, if step == run.step() { Role::Strong } else { Role::Plain }));
     }
     lines.extend(hidden.then(|| Line::new(", and . show the other columns", Role::Faint)));
     lines
