@@ -101,14 +101,13 @@ impl Scale {
         let room = ruler.cells() as f64 - 1.0 - kept;
         let size = extent.low.abs().max(extent.high.abs());
         let widest = |stride: f64| ((room + 2.0 * OVERHANG) * stride / extent.span()).floor();
-        let candidate = |(stride, gap): (f64, f64)| {
-            let (least, pleasant) = ruler.gaps(spacing.label((size / stride).floor() * stride, size).len());
+        let candidate = |(stride, gap, label): (f64, f64, usize)| {
             let [low, high] = [extent.low, extent.high].map(|end| end / stride * gap);
             let (low, high) = ((low + OVERHANG).floor(), (high - OVERHANG).ceil());
+            let (least, pleasant) = ruler.gaps(label);
             if gap < least || high - low > room {
                 return None;
             }
-
             let spare = if low == 0.0 || extent.low == 0.0 { 0.0 } else { ((room - (high - low)) / 2.0).floor() };
             let first = low - spare;
             let ticks = ((first + room) / gap).floor() - (first / gap).ceil() + 1.0;
@@ -119,7 +118,12 @@ impl Scale {
                 + [2.0, 1.0, 0.15, 0.0][ticks.min(3.0) as usize];
             Some((fault, stride, gap, first - kept))
         };
-        let gaps = |stride: f64| [0.0, 1.0, 2.0, 4.0].map(|less| (stride, widest(stride) - less));
+        let gaps = |stride: f64| {
+            // Writing a label is the dearest part of all this, so it is done only where its width could matter.
+            let matters = matches!(ruler, Ruler::Across(_)) && (4.0..24.0).contains(&widest(stride));
+            let label = if matters { spacing.label((size / stride).floor() * stride, size).len() } else { 1 };
+            [0.0, 1.0, 2.0, 4.0].map(|less| (stride, widest(stride) - less, label))
+        };
         match spacing.strides(extent.span()).flat_map(gaps).filter_map(candidate).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, stride, gap, first)) => Self::bare(spacing, first, stride / gap, ruler).ticked(stride),
             None => {
