@@ -101,7 +101,7 @@ impl Camera {
             let mut put = |along: f64, text: String, role: Role| {
                 let [column, row] = edge(along);
                 chart.marks.push(Mark::Label(
-                    [column + side * slant * (1.0 + width(&text) as f64 / 2.0), row - 0.9],
+                    [column + side * (1.0 + slant * (0.5 + width(&text) as f64 / 2.0)), row - 0.9],
                     text,
                     role,
                 ));

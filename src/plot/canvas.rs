@@ -71,7 +71,7 @@ impl Canvas {
                 (Ink::Blank, _) => ' ',
                 (Ink::Glyph(glyph), _) => glyph,
                 (Ink::Dots(dots), Charset::Unicode) => char::from_u32(0x2800 + u32::from(dots)).unwrap_or(' '),
-                (Ink::Dots(dots), Charset::Ascii) if dots.count_ones() > 1 => ':',
+
                 (Ink::Dots(_), Charset::Ascii) => '.',
             };
             let role = if glyph == ' ' { Role::Plain } else { cell.role };

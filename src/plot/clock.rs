@@ -13,7 +13,7 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// A short run is shown whole from the start. A long one gets room for 100 steps, then 300, 1,000 and so on;
+    /// A short run is shown whole from the start. A long one gets room for 30 steps, then 100, 300 and so on;
     /// one that flies off, which is decided in its first steps, starts with room for 10.
     pub fn of(cast: &Cast) -> Self {
         let axis = if cast.focus.run.objective().rows().is_some() { cast.scene.axis } else { Axis::Steps };
@@ -25,7 +25,7 @@ impl Clock {
         let end = times(|actor| actor.study.last_step().max(actor.settings().steps.min(10))).max().unwrap_or(0);
         let end = if end < now { times(|actor| actor.settings().steps).max().unwrap_or(now) } else { end };
 
-        let least = now.max(times(if cast.is_all_flight() { |_| 10 } else { |_| 100 }).min().unwrap_or(0));
+        let least = now.max(times(if cast.is_all_flight() { |_| 10 } else { |_| 30 }).min().unwrap_or(0));
         let rung = (1..19).flat_map(|power| [1, 3].map(|digit| digit * 10u64.pow(power))).find(|rung| *rung >= least);
         Self { axis, horizon: rung.filter(|rung| 2 * rung < end).unwrap_or(end).max(1) }
     }

@@ -24,7 +24,10 @@ pub fn chart<'a>(cast: &Cast<'a>, fit: Fit<'a>, room: Room) -> Chart {
     chart.legend.push(room.key(Symbol::Datum, Role::Plain, "above"));
     chart.legend.push(room.key(Symbol::Beneath, Role::Plain, "below"));
     camera.draw_box(&mut chart);
-    camera.draw_far_edges(&mut chart);
+    // In a small picture the far edges would be taken for part of the sheet.
+    if room.rows * room.grain() >= 32 {
+        camera.draw_far_edges(&mut chart);
+    }
     camera.label(&mut chart, [rows.name(0), rows.name(1)], room);
 
     let mut predict = model(cast.focus, fit);

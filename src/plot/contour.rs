@@ -1,6 +1,6 @@
 //! A map of the cost over its two parameters, with each run's path and the way downhill.
 
-use super::chart::{Chart, Mark, Point, Room, Stroke, Symbol};
+use super::chart::{Chart, Room, Stroke, Symbol};
 use super::extent::Extent;
 use super::ground::Ground;
 use super::scale::{Scale, Spacing};
@@ -53,32 +53,19 @@ pub fn chart(cast: &Cast, room: Room) -> Chart {
     chart
 }
 
-/// The contours, at heights that ring a bowl evenly. ASCII is too coarse for lines that close, so there the bands
-/// between them are shaded instead, with none, one and two dots in turn.
+/// The contours, at heights that ring a bowl evenly, and no more of them than the medium can keep apart.
 fn relief(chart: &mut Chart, focus: Actor, room: Room) {
-    let (extents, is_shaded) = ([chart.x.extent(), chart.y.extent()], room.grain() == 1);
-    let points = focus.study.scenery("contour", (room, extents, 0), || {
-        let ground =
-            Ground::of_cost(focus.run.objective(), extents, [chart.x.cells.max(48), (2 * chart.y.cells).max(32)]);
-        let count = (2.0 + (chart.y.cells * room.grain().clamp(2, 3)) as f64 / 7.0).min(11.0) as usize;
-        let mut levels =
-            ground.quantiles((0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8)));
+    let extents = [chart.x.extent(), chart.y.extent()];
+    let lines = focus.study.scenery("contour", (room, extents, 0), || {
+        let counts = [chart.x.cells.max(48), (2 * chart.y.cells).max(32)];
+        let ground = Ground::of_cost(focus.run.objective(), extents, counts);
+        let count = (2 + chart.y.cells * room.grain().min(3) / 7).min(11);
+        let shares = (0..count).map(|level| ((level as f64 + 0.75) / (count as f64 + 0.25)).powf(1.8));
+        let mut levels = ground.quantiles(shares);
         levels.dedup();
-        if !is_shaded {
-            return ground.level_lines(&levels);
-        }
-        let height = |point: &Point| ground.height([0, 1].map(|axis| extents[axis].share(point[axis])));
-        let band = |point: &Point| levels.partition_point(|level| *level < height(point));
-        let dots = |(_, [x, y]): (_, Point)| {
-            [-0.25, 0.25].map(|shift| [x, y + shift * chart.y.unit()]).into_iter().take(band(&[x, y]) % 3)
-        };
-        chart.cells().flat_map(dots).collect()
+        ground.level_lines(&levels)
     });
-    chart.marks.push(if is_shaded {
-        Mark::Tint(points, Role::Faint)
-    } else {
-        Mark::Path(points, Stroke::Backdrop, Role::Faint)
-    });
+    chart.path(lines, Stroke::Backdrop, Role::Faint);
 }
 
 /// Equal scales, so that the gradient is square to the contours, unless that would leave the run no room to be seen
@@ -89,7 +76,7 @@ fn scales(cast: &Cast, room: Room) -> ([Scale; 2], bool) {
     let x = Scale::new(across, Spacing::Linear, room.across(&y));
     let squeeze = 2.0 * across.span() / (x.cells as f64 - 1.0).max(1.0) / y.unit();
     let tolerance = match cast.focus.settings().names().iter().all(|name| cast.scene.view.contains_key(name)) {
-        true => 3.0,
+        true => 1.6,
         false if cast.focus.run.objective().rows().is_some() => 20.0,
         false => 1e6,
     };

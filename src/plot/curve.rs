@@ -127,7 +127,7 @@ fn tangent(chart: &mut Chart, focus: Actor, room: Room) {
     let gradient = focus.gradient();
     let (Some(&[slope]), &[x]) = (gradient.as_deref(), focus.run.parameters()) else { return };
     let cost = focus.study.cost(focus.run, focus.run.state());
-    let columns = 4.0 + chart.x.cells as f64 / 8.0;
+    let columns = 5.0 + chart.x.cells as f64 / 6.0;
     let reach = columns / (1.0 / chart.x.unit()).hypot(2.0 * slope / chart.y.unit());
     chart.path([-reach, reach].map(|run| [x + run, cost + run * slope]), Stroke::Bold, Role::Highlight);
     chart.legend.push(room.line_key(Stroke::Bold, Role::Highlight, "slope"));

@@ -75,7 +75,7 @@ fn curve<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
         chart.legend.push(room.key(
             if is_dotted { Symbol::Datum } else { Symbol::Holdout },
             Role::Highlight,
-            "holdout",
+            "held-out rows",
         ));
         chart.scatter(held_out, Symbol::Holdout, Role::Highlight);
     }
@@ -136,6 +136,7 @@ fn territories<'a>(cast: &Cast<'a>, rows: &Rows<'a>, room: Room) -> Chart {
         [true, false].map(|class| room.key(Symbol::Class(class), class_role(class), if class { "1" } else { "0" })),
     );
     chart.legend.extend(cast.legend(room));
+    chart.legend.push(room.line_key(Stroke::Guide, Role::Faint, "model says 1"));
     chart.legend.push(room.line_key(Stroke::Bold, cast.focus.role(), "boundary"));
     let place = |row: u32| [rows.feature(0, row), rows.feature(1, row)];
     let (extents, counts) =

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Axis;
-use super::chart::{Chart, Point, Room, Stroke, Symbol, series_role};
+use super::chart::{Chart, Medium, Point, Room, Stroke, Symbol, series_role};
 use super::study::Study;
 use super::trace::Quantity;
 use crate::descent::{Exact, Run, Settings};
@@ -129,6 +129,13 @@ impl Cast<'_> {
             Some(index) => self.is_comparison().then(|| room.key(Symbol::Series(index), actor.role(), actor.label)),
             None => Some(room.line_key(Stroke::Faded, Role::Faint, actor.label)),
         };
-        actors.into_iter().filter_map(entry).collect()
+        let entries: Vec<Line> = actors.into_iter().filter_map(entry).collect();
+        // A few runs are named together or not at all, since a title that names one seems to say that it is alone.
+        let is_one = room.medium != Medium::Svg && entries.len() <= 3;
+        if is_one {
+            entries.into_iter().reduce(|all, next| all.and("  ", Role::Plain).join(&next)).into_iter().collect()
+        } else {
+            entries
+        }
     }
 }

@@ -33,7 +33,8 @@ fn run(keys: &str) -> Run {
         let columns = [("x", "uniform(0, 3)"), ("z", "uniform(0, 3)"), ("y", "3 + x + normal(0, 0.5)")];
         Arc::new(generate(rows, seed, columns).unwrap())
     };
-    let tables: Tables = [("rows".to_owned(), table(100, 1)), ("few".to_owned(), table(6, 2))].into();
+    let many = if keys.contains("'many'") { 20_000 } else { 1 };
+    let tables: Tables = [("rows".to_owned(), table(rows, 1)), ("few".to_owned(), table(6, 2))].into();
     let keys =
         keys.split(';').map(|key| toml::from_str(key).unwrap()).reduce(|a: crate::descent::Changes, b| a.with(&b));
     Run::new(Arc::new(Settings::new(keys.unwrap(), Arc::new(tables)).unwrap()))
@@ -194,6 +195,15 @@ fn each_of_twelve_runs_shows_its_own_letter_in_ascii() {
     let plot: String = text.lines().skip(1).take(17).collect::<String>().to_uppercase();
     for run in 0..12 {
         assert!(plot.contains(&marker(run, Charset::Ascii).text()), "{run} in {text}");
+    }
+}
+
+#[test]
+fn a_chart_drawn_from_a_sample_of_the_rows_says_so() {
+    let keys = format!("{LINE}; loss = 'absolute'; batch = 5");
+    let [mut all, mut sampled] = ["rows", "many"].map(|data| Stage::of(&format!("{keys}; data = '{data}'"), &[]).at(3));
+    for (kind, caution) in [(Fit, "of 20,000 rows"), (Cost, "sampled"), (Contour, "sampled"), (Surface, "sampled")] {
+        assert!(sampled.alone(kind).contains(caution) && !all.alone(kind).contains(caution), "{kind:?}");
     }
 }
 

@@ -13,9 +13,8 @@ use crate::notation::Role;
 
 /// A series gets a log scale when its largest value is so many times its least.
 const LOG_RATIO: f64 = 50.0;
-/// A lone cost stays on a plain scale, where its steps look as large as they are, until it has changed by this
-/// factor: soon for a fit, whose slow last stretch matters, and late for a formula, which is seen to level off.
-const PATIENCE: (f64, f64) = (16.0, 1e4);
+/// The cost of a lone formula stays on a plain scale, where it is seen to level off, until it has changed by this factor.
+const PATIENCE: f64 = 1e4;
 /// A series that plunges so many decades below the rest is let go, lest it flatten the differences between them.
 const PLUNGE: f64 = 12.0;
 
@@ -203,12 +202,12 @@ fn heights(series: &[Series], traces: &[Vec<Point>], cast: &Cast, clock: Clock) 
     let tame = tame.union(Spread::of(series.iter().filter_map(Series::goal).filter(near)));
     let all = tame.union(flight).union(seen);
     let spans = |spread: Spread, ratio: f64| spread.positive.high >= ratio * spread.positive.low;
-    let is_lone_cost = !cast.is_comparison() && series.iter().any(|series| series.quantity == Quantity::Cost);
-    let patience = if cast.focus.run.objective().rows().is_some() { PATIENCE.0 } else { PATIENCE.1 };
+    let is_lone_formula = !cast.is_comparison() && cast.focus.run.objective().rows().is_none();
     // What a held-out loss has to tell lies in small turns long after the first fall.
     let is_log = match series[0].quantity {
         Quantity::Holdout => spans(all, LOG_RATIO / 5.0),
-        _ => spans(all, LOG_RATIO) && (!is_lone_cost || spans(seen, patience)),
+        Quantity::Cost if is_lone_formula => spans(seen, PATIENCE),
+        _ => spans(all, LOG_RATIO),
     };
     if is_parameter || all.all.low < 0.0 || !is_log {
         let Extent { low, high } = tame.all;
