@@ -1,6 +1,6 @@
 //! A map of the cost over its two parameters, with each run's path and the way downhill.
 
-use super::chart::{Chart, Room, Stroke, Symbol};
+use super::chart::{Chart, Point, Room, Stroke, Symbol};
 use super::extent::Extent;
 use super::ground::Ground;
 use super::scale::{Scale, Spacing};

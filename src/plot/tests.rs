@@ -34,7 +34,8 @@ fn run(keys: &str) -> Run {
         Arc::new(generate(rows, seed, columns).unwrap())
     };
     let many = if keys.contains("'many'") { 20_000 } else { 1 };
-    let tables: Tables = [("rows".to_owned(), table(rows, 1)), ("few".to_owned(), table(6, 2))].into();
+    let tables = [("rows", 100, 1), ("few", 6, 2), ("many", many, 3)];
+    let tables: Tables = tables.map(|(name, rows, seed)| (name.to_owned(), table(rows, seed))).into();
     let keys =
         keys.split(';').map(|key| toml::from_str(key).unwrap()).reduce(|a: crate::descent::Changes, b| a.with(&b));
     Run::new(Arc::new(Settings::new(keys.unwrap(), Arc::new(tables)).unwrap()))
