@@ -29,6 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use console::{Console, Failure, Outcome};
 
 use crate::lesson::Course;
+use crate::notation::printable;
 use crate::tui::Subject;
 
 /// Learn gradient descent in the terminal, one step per key.
@@ -84,7 +85,16 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // The complaint quotes the arguments, and those may be the names of a stranger's files.
+        Err(error) if std::env::args_os().any(|word| printable(&word.to_string_lossy()) != word.to_string_lossy()) => {
+            let mut console = Console::new(false);
+            error.to_string().lines().for_each(|line| console.remark(line));
+            return ExitCode::from(2);
+        }
+        Err(error) => error.exit(),
+    };
     let mut console = Console::new(arguments.ascii);
     let outcome = dispatch(arguments, &mut console);
     console.finish(outcome)

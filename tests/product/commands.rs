@@ -205,6 +205,35 @@ fn the_exit_status_tells_a_result_from_a_fault_from_a_wrong_call() {
 }
 
 #[test]
+fn escape_sequences_in_a_lesson_a_header_or_a_file_name_are_never_printed() {
+    let (folder, name) = (tempfile::tempdir().unwrap(), "a\x1b]0;x\x07\u{9b}2J.toml");
+    let lesson = "title = \"\\u001b[2J\\u009b\"\ndata.d.file = 'd.csv'\n[[cell]]\nid = \"\\u001bc\"\n\
+        descent = { function = 'x^2', start = { x = 1 }, rate = 0.1, label = \"\\u001b[31m\\u009b\" }";
+    std::fs::write(folder.path().join("d.csv"), "\x1b[2Ja,b\n1,2\n").unwrap();
+    // A file system that refuses the name still has the messages about a missing file to get right.
+    std::fs::write(folder.path().join(name), lesson).ok();
+    let calls: [&[&str]; 9] = [
+        &["check", name],
+        &["list", name],
+        &["run", name],
+        &["run", name, name],
+        &["run", name, "--format", "json"],
+        &["run", name, "--format", "csv"],
+        &["data", name, "d"],
+        &["export", name, "--format", "markdown"],
+        &["try", "--data", "d.csv", "--model", "w*b", "--target", "c"],
+    ];
+    for call in calls {
+        let (_, output, errors) = in_folder(folder.path(), call);
+        let printed = output + &errors;
+        assert!(
+            !printed.is_empty() && !printed.contains(|c: char| c.is_control() && c != '\n'),
+            "{call:?}: {printed:?}"
+        );
+    }
+}
+
+#[test]
 fn the_schema_describes_every_key() {
     fn undescribed(schema: &Value) -> usize {
         let own = schema["properties"]

@@ -118,8 +118,13 @@ impl Case<'_> {
         };
         // How near the rate is to the most that the walls allow.
         let strain = self.state.rate * self.batch_share() * ground.sharpest() / (1.0 - inertia(settings.method));
-        let has_room =
-            !is_adaptive(settings.method) && ((strain < 0.03 && ratio < 1e3) || (strain < 0.5 && ratio < 100.0));
+        // A higher rate runs again from the start, so the walls there must allow it too.
+        let has_room = || {
+            let at_start = || terrain.objective().max_stable_rate(settings.start());
+            !is_adaptive(settings.method)
+                && ((strain < 0.03 && ratio < 1e3) || (strain < 0.5 && ratio < 100.0))
+                && at_start().is_none_or(|limit| 3.0 * self.state.rate * self.batch_share() < limit)
+        };
         let features = if is_valley { badly_scaled(ground) } else { Vec::new() };
         // The skirt of a dip curves both ways too, but hardly at all along its rim.
         let is_saddle = ground.axes.first().zip(ground.axes.last()).is_some_and(|(down, up)| {
@@ -134,7 +139,7 @@ impl Case<'_> {
             Brake::Plateau
         } else if self.way.end == End::Bottom && has_faded() && !self.is_rate_falling() && features.is_empty() {
             Brake::FlatBottom
-        } else if is_valley && !has_room {
+        } else if is_valley && !has_room() {
             if features.is_empty() { Brake::Valley { ratio: rung_below(ratio) } } else { Brake::Scale { features } }
         } else if self.is_rate_falling() && self.run.rate() < 0.3 * settings.rate.at(0, 0) {
             Brake::Decay

@@ -41,6 +41,7 @@ fn slow_runs_are_told_apart() {
     assert_says(&format!("{}; rate = 1e-4", HOMES.replace("floor_area", "sqrt(floor_area)")), Slow, "a narrow valley.");
     assert_function("(x - 1)^6", &[2.0], "rate = 0.05; steps = 500", Slow, "nearly flat");
     assert_function("x^2 + 400*y^2", &[3.0, 1.0], "rate = 0.001", Slow, "narrow valley");
+    assert_function("(1 - x)^2 + 100*(y - x^2)^2", &[-1.2, 1.0], "rate = 0.001; steps = 1000", Slow, "narrow valley");
     assert_function(BOWL, &[5.0], "rate = '0.02/(t + 1)'", Slow, "decayed");
     assert_function(BOWL, &[5.0], "rate = 0.01; method = 'adagrad'", Slow, "AdaGrad");
 }
