@@ -187,7 +187,8 @@ impl Reader<'_> {
                 .iter()
                 .any(|fault| fault.span.as_ref().is_some_and(|span| place.span().contains(&span.start)))
         {
-            self.faults.extend(prose.faults().into_iter().map(|fault| place.locate(fault)));
+            let stray = self.is_checking().then(|| prose.stray_maths()).flatten();
+            self.faults.extend(prose.faults().into_iter().chain(stray).map(|fault| place.locate(fault)));
         }
         prose
     }

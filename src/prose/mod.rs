@@ -61,7 +61,12 @@ impl Prose {
             });
             Some(fault.at(place.unwrap_or(span)))
         };
-        events::spanned(&self.source).filter_map(fault).chain(stray::find(&self.source)).collect()
+        events::spanned(&self.source).filter_map(fault).collect()
+    }
+
+    /// LaTeX that is left outside any maths. The text can still be shown, but hardly as its author meant.
+    pub fn stray_maths(&self) -> Option<Diagnostic> {
+        stray::find(&self.source)
     }
 
     /// The text wrapped to `columns`, with one blank line between blocks and none at the ends.

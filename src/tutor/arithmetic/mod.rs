@@ -31,18 +31,19 @@ pub fn arithmetic(run: &Run, rows: usize, columns: usize, charset: Charset) -> V
     }
 }
 
-/// The name of the cost's slope along a parameter, where there are several.
-fn partial(name: &str) -> String {
-    format!("∂J/∂{name}")
+/// The name of the slope along a parameter: `g0` for theta0 where the parameters are numbered, and else `g_w` for w.
+fn slope_symbol(names: &[String], parameter: usize) -> String {
+    let number = |name: &str| name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].to_owned();
+    let own = number(&names[parameter]);
+    match names.iter().filter(|name| number(name) == own).count() {
+        _ if names.len() == 1 => "slope".to_owned(),
+        1 if !own.is_empty() => format!("g{own}"),
+        _ => format!("g_{}", brief(&names[parameter])),
+    }
 }
 
-/// `slope = `, or whose slope it is.
 fn slope_label(slopes: &Slopes, parameter: usize) -> Clause {
-    Clause::plain(match slopes.objective.names() {
-        [_] => "slope = ".to_owned(),
-        names if slopes.batch.is_some() => format!("slope for {} = ", brief(&names[parameter])),
-        names => format!("{} = ", partial(&brief(&names[parameter]))),
-    })
+    Clause::plain(format!("{} = ", slope_symbol(slopes.objective.names(), parameter)))
 }
 
 /// Every slope as a formula, if they all have one and there could be room.

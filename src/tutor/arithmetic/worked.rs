@@ -4,7 +4,7 @@ use super::clause::Clause;
 use super::page::Page;
 use super::slope::Slopes;
 use super::update::{Quantity, Update};
-use super::{partial, rule};
+use super::{rule, slope_symbol};
 use crate::descent::{Settings, Step};
 use crate::notation::{Line, Role};
 use crate::tutor::brief;
@@ -40,6 +40,8 @@ const FORMS: [(Slope, Others); 7] = [
 /// Everything that can be said of one parameter.
 struct Working {
     name: String,
+    /// The name of its slope, where there are several.
+    symbol: String,
     slope: Clause,
     formula: Option<String>,
     worked: Option<Clause>,
@@ -62,11 +64,15 @@ enum Naming {
 
 impl Working {
     /// The clauses that come before the update.
-    fn clauses(&self, (slope, others): (Slope, Others), naming: Naming, is_batched: bool) -> Vec<Clause> {
+    fn clauses(&self, (slope, others): (Slope, Others), naming: Naming) -> Vec<Clause> {
         let label = |[word, letter]: [&str; 2]| match naming {
             Naming::Words | Naming::Listed => word.to_owned(),
+            Naming::Letters | Naming::Owned
+                if word == "slope" && (self.others.is_empty() || naming == Naming::Owned) =>
+            {
+                self.symbol.clone()
+            }
             Naming::Letters => letter.to_owned(),
-            Naming::Owned if word == "slope" && !is_batched => partial(&self.name),
             Naming::Owned => format!("{word} for {}", self.name),
         };
         let equals = if naming == Naming::Listed { " " } else { " = " };
@@ -94,6 +100,7 @@ pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
     let slopes = Slopes { objective: &settings.objective, theta: &step.before.parameters, batch: step.rows.as_deref() };
     let working = |index: usize| Working {
         name: brief(&names[index]),
+        symbol: slope_symbol(names, index),
         slope: Clause::value(step.gradient()[index]),
         formula: slopes.formula(index),
         worked: slopes.worked(index, step.gradient()[index]),
@@ -106,7 +113,7 @@ pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
     let fitted = |form: (Slope, Others), with_rows: bool| {
         let rows = if with_rows { rows.clone() } else { Vec::new() };
         let left = Page { rows: page.rows.checked_sub(rows.len() + search.len())?, ..page };
-        let (body, naming) = arranged(&workings, form, is_batched, left)?;
+        let (body, naming) = arranged(&workings, form, left)?;
         let (before, after) = if update.hessian().is_some() { (&search[..], &[][..]) } else { (&[][..], &search[..]) };
         Some(([&rows, before, &body, after].concat(), naming))
     };
@@ -135,11 +142,11 @@ pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
 
 /// The form with a line for each clause, or with the clauses before the updates sharing lines, or with a line for each
 /// parameter: the first that fits.
-fn arranged(workings: &[Working], form: (Slope, Others), is_batched: bool, page: Page) -> Option<(Vec<Line>, Naming)> {
+fn arranged(workings: &[Working], form: (Slope, Others), page: Page) -> Option<(Vec<Line>, Naming)> {
     // Plain descent keeps to g on shared lines, so that the name does not change with the width of the numbers.
     let is_plain = workings.iter().all(|working| working.others.is_empty());
     let own_lines = if workings.len() > 1 { Naming::Owned } else { Naming::Words };
-    let clauses = |naming| workings.iter().map(|working| working.clauses(form, naming, is_batched)).collect::<Vec<_>>();
+    let clauses = |naming| workings.iter().map(|working| working.clauses(form, naming)).collect::<Vec<_>>();
     let column = |clauses: Vec<Clause>| page.table(&clauses.into_iter().map(|clause| vec![clause]).collect::<Vec<_>>());
     let updates = |brevity: usize| workings.iter().map(move |working| working.updates[brevity].clone());
     let apart = || {

@@ -1,7 +1,4 @@
-//! A class on loopback: every learner logs in at once, then steps a regression twice a second.
-//!
-//! `cargo bench --bench class [-- LEARNERS SECONDS]`. The clients share the machine with the server, and their work
-//! counts in the answer times. Memory is read from Linux's `/proc`.
+//! The server, its learners, and what they measure.
 
 use std::collections::VecDeque;
 use std::error::Error;
@@ -33,7 +30,7 @@ descent = { data = "points", model = "w*x + b", target = "y", start = { w = 0, b
 "#;
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> Outcome<()> {
+pub async fn main() -> Outcome<()> {
     let mut numbers = std::env::args().skip(1).filter_map(|argument| argument.parse::<u32>().ok());
     let (size, seconds) = (numbers.next().unwrap_or(200), numbers.next().unwrap_or(60));
     let folder = tempfile::tempdir()?;
