@@ -112,3 +112,32 @@ fn column(
     }
     values
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbers(table: &Table, name: &str) -> Vec<f64> {
+        table.column(name).unwrap().numbers().unwrap().to_vec()
+    }
+
+    /// The values come from a Python program, written from the definitions of SplitMix64, PCG and Box and Muller's
+    /// transform.
+    #[test]
+    fn a_seed_gives_the_same_draws_in_every_release() {
+        let table = generate(5000, 7, [("x", "uniform(0, 1)"), ("y", "normal(0, 1)")]).unwrap();
+        let rows = |name| [0, 1, 4999].map(|row| numbers(&table, name)[row]);
+        assert_eq!(rows("x"), [0.350612737228263, 0.5715760266853877, 0.9612524441737512]);
+        assert_eq!(rows("y"), [-0.41495217303692444, 0.38342365038525433, 1.8563270909433187]);
+    }
+
+    #[test]
+    fn functions_of_a_draw_keep_the_bits_of_libm() {
+        let formula = "exp(x) + ln(x) + tanh(x) + sin(x) + x^0.3 + sigmoid(-x)";
+        let table = generate(200, 1, [("x", "uniform(0, 2)"), ("y", formula)]).unwrap();
+        let by_libm = |x| {
+            libm::exp(x) + libm::log(x) + libm::tanh(x) + libm::sin(x) + libm::pow(x, 0.3) + 1.0 / (1.0 + libm::exp(x))
+        };
+        assert_eq!(numbers(&table, "y"), numbers(&table, "x").into_iter().map(by_libm).collect::<Vec<_>>());
+    }
+}

@@ -105,13 +105,7 @@ impl Objective {
         if let Some(data) = &self.data {
             let summed = data.factor(size).map(|factor| factor.hessian()).unwrap_or_else(|| {
                 let mut entries = vec![0.0; size * (size + 1) / 2];
-                data.term.hessian().sum(
-                    &mut Lanes::default(),
-                    theta,
-                    &data.rows.columns,
-                    data.rows.all(),
-                    &mut entries,
-                );
+                Lanes::new(data.term.hessian(), size).sum(theta, &data.rows.columns, data.rows.all(), &mut entries);
                 from_triangle(&entries)
             });
             hessian += summed / data.divisor(data.rows.count);

@@ -13,6 +13,8 @@ const SMALL_TABLE: usize = 1000;
 pub struct Evaluator<'a> {
     objective: &'a Objective,
     factor: Option<&'a Factor>,
+    /// For the cost alone, and for the cost with its gradient, once each is asked for.
+    lanes: [Option<Lanes>; 2],
     scratch: Scratch,
     /// The cost and then the gradient.
     totals: Vec<f64>,
@@ -21,7 +23,8 @@ pub struct Evaluator<'a> {
 /// Registers for the tapes of one objective.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
-    lanes: Lanes,
+    /// For a batch's gradient.
+    lanes: Option<Lanes>,
     registers: Vec<f64>,
 }
 
@@ -38,7 +41,7 @@ impl<'a> Evaluator<'a> {
     fn with(objective: &'a Objective, factored: bool) -> Self {
         let parameters = objective.names().len();
         let factor = objective.data.as_ref().filter(|_| factored).and_then(|data| data.factor(parameters));
-        Self { objective, factor, scratch: Scratch::default(), totals: vec![0.0; 1 + parameters] }
+        Self { objective, factor, lanes: [None, None], scratch: Scratch::default(), totals: vec![0.0; 1 + parameters] }
     }
 
     pub(super) fn is_factored(data: &Data, parameters: usize) -> bool {
@@ -61,10 +64,14 @@ impl<'a> Evaluator<'a> {
         let totals = &mut self.totals[..wanted];
         totals.fill(0.0);
         if let Some(data) = &self.objective.data {
-            let tape = if wanted == 1 { &data.term.value } else { &data.term.both };
+            let [value, both] = &mut self.lanes;
+            let (tape, lanes) = if wanted == 1 { (&data.term.value, value) } else { (&data.term.both, both) };
             match self.factor {
                 Some(factor) => factor.add_to(theta, totals),
-                None => tape.sum(&mut self.scratch.lanes, theta, &data.rows.columns, data.rows.all(), totals),
+                None => {
+                    let lanes = lanes.get_or_insert_with(|| Lanes::new(tape, theta.len()));
+                    lanes.sum(theta, &data.rows.columns, data.rows.all(), totals);
+                }
             }
             totals.iter_mut().for_each(|total| *total /= data.divisor(data.rows.count));
         }
@@ -82,7 +89,8 @@ impl Scratch {
             gradient.fill(0.0);
             self.add_at(&data.term.gradient, theta.iter().copied().chain(data.rows.row(row as usize)), gradient);
         } else {
-            data.term.gradient.sum(&mut self.lanes, theta, &data.rows.columns, rows, gradient);
+            let lanes = self.lanes.get_or_insert_with(|| Lanes::new(&data.term.gradient, theta.len()));
+            lanes.sum(theta, &data.rows.columns, rows, gradient);
             gradient.iter_mut().for_each(|total| *total /= data.divisor(rows.count()));
         }
         if let Some(term) = &objective.whole {

@@ -124,7 +124,8 @@ impl Objective {
         };
         let rows: Vec<Vec<f64>> = (0..2 * parameters + 16).map(|_| point()).collect();
         let mut factor = Factor::new(parameters);
-        factor.fold(rows.len(), |row, column| rows[row][column]);
+        let column = |index: usize| rows.iter().map(|row| row[index]).collect();
+        factor.fold(&mut (0..=parameters).map(column).collect::<Vec<_>>());
         factor.solve().ok().filter(|_| factor.misfit() < 1e-7)
     }
 }

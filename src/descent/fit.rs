@@ -133,7 +133,7 @@ impl<'a> Fit<'a> {
         move |features| {
             registers[first..][..features.len()].copy_from_slice(features);
             tape.run(&mut registers);
-            tape.outputs(&registers).next().unwrap_or(f64::NAN)
+            tape.output(&registers, 0)
         }
     }
 }

@@ -1,12 +1,16 @@
 //! The ways in which the descent loop feels the slope under it.
 
+use super::design::Design;
 use super::evaluator::{Evaluator, Scratch};
 use super::{Loss, Objective};
-use crate::formula::{Op, Rows, Tape};
+use crate::formula::{Rows, Tape};
 
 pub(super) trait Ground {
     /// A batched ground gives the next batch's gradient, and no cost. Any other gives both over all rows.
     const BATCHED: bool;
+    /// Whether the descent is known to be plain, at a fixed rate and with no bounds. With no other choice left in the
+    /// loop, the compiler keeps θ in registers.
+    const BARE: bool = false;
 
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64;
 
@@ -17,22 +21,21 @@ pub(super) trait Ground {
 }
 
 /// A formula with no data.
-pub(super) struct Function<'a> {
+pub(super) struct Function<'a, const BARE: bool> {
     pub tape: &'a Tape,
     pub registers: Vec<f64>,
 }
 
-impl Ground for Function<'_> {
+impl<const BARE: bool> Ground for Function<'_, BARE> {
     const BATCHED: bool = false;
+    const BARE: bool = BARE;
 
     #[inline(always)]
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {
         self.registers[..theta.len()].copy_from_slice(theta);
         self.tape.run(&mut self.registers);
-        let mut outputs = self.tape.outputs(&self.registers);
-        let cost = outputs.next().unwrap_or(f64::NAN);
-        gradient.iter_mut().zip(outputs).for_each(|(slope, output)| *slope = output);
-        cost
+        (0..theta.len()).for_each(|index| gradient[index] = self.tape.output(&self.registers, 1 + index));
+        self.tape.output(&self.registers, 0)
     }
 }
 
@@ -80,35 +83,13 @@ impl Ground for AnyRows<'_> {
     }
 }
 
-/// Batches of a model that is linear in its parameters, with no penalty.
+/// Batches of a model that is linear in its parameters.
 pub(super) struct LinearRows<'a> {
-    /// For each row: what multiplies each parameter, the model's value at θ = 0, and the target.
-    pub design: &'a [f64],
-    pub loss: Loss,
+    pub design: Design<'a>,
     pub mean: bool,
     pub batches: Batches<'a>,
-}
-
-impl LinearRows<'_> {
-    /// The row's factors, and the slope of its loss along its prediction.
-    #[inline(always)]
-    fn row(&self, theta: &[f64], row: u32) -> (&[f64], f64) {
-        let width = theta.len();
-        let values = &self.design[row as usize * (width + 2)..][..width + 2];
-        let (factors, offset, target) = (&values[..width], values[width], values[width + 1]);
-        // Four running sums shorten the chain of additions that each step waits on. Adding to −0 costs nothing.
-        let mut sums = [-0.0, -0.0, -0.0, offset];
-        for (index, (factor, theta)) in factors.iter().zip(theta).enumerate() {
-            sums[index % 4] += factor * theta;
-        }
-        let prediction = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-        let slope = match self.loss {
-            Loss::Squared => prediction - target,
-            Loss::Absolute => Op::Sign.apply(prediction - target, 0.0),
-            Loss::Logistic => Op::Sigmoid.apply(prediction, 0.0) - target,
-        };
-        (factors, slope)
-    }
+    /// The penalty's gradient, with its registers.
+    pub penalty: Option<(&'a Tape, Vec<f64>)>,
 }
 
 impl Ground for LinearRows<'_> {
@@ -117,17 +98,39 @@ impl Ground for LinearRows<'_> {
     #[inline(always)]
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {
         let batch = self.batches.next();
-        let (factors, slope) = self.row(theta, batch[0]);
-        gradient.iter_mut().zip(factors).for_each(|(total, factor)| *total = slope * factor);
+        self.design.gradient(theta, batch[0], gradient, false);
         if batch.len() > 1 {
             for row in &batch[1..] {
-                let (factors, slope) = self.row(theta, *row);
-                gradient.iter_mut().zip(factors).for_each(|(total, factor)| *total += slope * factor);
+                self.design.gradient(theta, *row, gradient, true);
             }
             if self.mean {
                 gradient.iter_mut().for_each(|total| *total /= batch.len() as f64);
             }
         }
+        if let Some((tape, registers)) = &mut self.penalty {
+            registers[..theta.len()].copy_from_slice(theta);
+            tape.run(registers);
+            (0..theta.len()).for_each(|index| gradient[index] += tape.output(registers, index));
+        }
+        f64::NAN
+    }
+}
+
+/// Stochastic descent at its plainest: least squares, a row at a time, with no penalty.
+pub(super) struct OneRow<'a> {
+    pub design: Design<'a>,
+    pub rows: std::slice::Iter<'a, u32>,
+}
+
+impl Ground for OneRow<'_> {
+    const BATCHED: bool = true;
+    const BARE: bool = true;
+
+    #[inline(always)]
+    fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {
+        let row = self.rows.next().copied().unwrap_or_default();
+        // Naming the loss here leaves the compiler no other to provide for.
+        Design { loss: Loss::Squared, ..self.design }.gradient(theta, row, gradient, false);
         f64::NAN
     }
 }

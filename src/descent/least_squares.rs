@@ -5,7 +5,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::observations::Observations;
-use crate::formula::{Lanes, Tape};
+use crate::formula::{Tape, add_scaled, dot};
 
 #[derive(Clone, Debug)]
 pub(super) struct Factor {
@@ -24,23 +24,34 @@ impl Factor {
     /// `linear` gives each row's factors, offset and target.
     pub fn of_rows(linear: &Tape, parameters: usize, rows: &Observations) -> Self {
         let mut factor = Self::new(parameters);
-        linear.each_block(&mut Lanes::default(), &vec![0.0; parameters], &rows.columns, rows.all(), |block| {
-            let outputs: Vec<&[f64]> = block.outputs().collect();
-            let (offsets, targets) = (outputs[parameters], outputs[parameters + 1]);
-            factor.fold(targets.len(), |row, column| {
-                if column < parameters { outputs[column][row] } else { targets[row] - offsets[row] }
-            });
+        linear.each_block(&vec![0.0; parameters], &rows.columns, rows.all(), |outputs| {
+            outputs.swap(parameters, parameters + 1);
+            let (columns, offsets) = outputs.split_at_mut(parameters + 1);
+            add_scaled(&mut columns[parameters], -1.0, &offsets[0]);
+            factor.fold(columns);
         });
         factor
     }
 
-    /// Takes in so many more rows of `[X y]`.
-    pub fn fold(&mut self, rows: usize, entry: impl Fn(usize, usize) -> f64) {
-        let size = self.r.ncols();
-        let stacked = DMatrix::from_fn(size + rows, size, |row, column| {
-            if row < size { self.r[(row, column)] } else { entry(row - size, column) }
-        });
-        self.r = stacked.qr().unpack_r();
+    /// Takes in more rows of `[X y]`, given by column, and uses them up. One Householder reflection for each column
+    /// moves what is left of it into the triangle's diagonal.
+    pub fn fold(&mut self, mut columns: &mut [Vec<f64>]) {
+        for pivot in 0..self.r.ncols() {
+            let Some((below, rest)) = columns.split_first_mut() else { return };
+            let (top, squares) = (self.r[(pivot, pivot)], dot(below, below));
+            if squares != 0.0 {
+                let diagonal = -(top * top + squares).sqrt().copysign(top);
+                self.r[(pivot, pivot)] = diagonal;
+                // The mirror's normal is `head` in the triangle's row, and then `below`.
+                let head = top - diagonal;
+                for (column, values) in (pivot + 1..).zip(&mut *rest) {
+                    let share = (self.r[(pivot, column)] + dot(below, values) / head) / diagonal;
+                    self.r[(pivot, column)] += share * head;
+                    add_scaled(values, share, below);
+                }
+            }
+            columns = rest;
+        }
     }
 
     /// Adds ½‖Xθ − y‖² to the first total, and its gradient to any others.

@@ -3,6 +3,7 @@
 mod batches;
 mod changes;
 mod curvature;
+mod design;
 mod ending;
 mod evaluator;
 mod exact;

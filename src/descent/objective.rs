@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::fit::Model;
 use super::least_squares::Factor;
 use super::observations::Observations;
-use super::{Changes, Curvature, Evaluator, Exact, Loss, NoExact, Reduce};
+use super::{Changes, Curvature, Evaluator, Exact, Fit, Loss, NoExact, Reduce};
 use crate::formula::{Breakdown, Graph, Lanes, Node, Range, Tape};
 
 #[derive(Debug)]
@@ -159,7 +159,7 @@ impl Objective {
     pub fn holdout(&self, theta: &[f64]) -> Option<f64> {
         let data = self.data.as_ref()?;
         let (rows, mut total) = (data.holdout.as_ref()?, [0.0]);
-        data.term.value.sum(&mut Lanes::default(), theta, &rows.columns, rows.all(), &mut total);
+        Lanes::new(&data.term.value, theta.len()).sum(theta, &rows.columns, rows.all(), &mut total);
         Some(total[0] / data.divisor(rows.count)).filter(|loss| loss.is_finite())
     }
 
@@ -241,6 +241,7 @@ impl Objective {
         let whole = self.whole.as_ref().map_or(0, |term| 2 * term.both.size());
         let rows = self.data.as_ref().map_or(0, |data| match batch {
             None if Evaluator::is_factored(data, parameters) => parameters * parameters,
+            Some(batch) if self.fit().is_some_and(Fit::is_linear) => (batch + 1) * (4 + parameters / 2),
             batch => batch.unwrap_or(data.rows.count).saturating_add(8) * data.term.both.size() / 2,
         });
         10 + whole + rows
@@ -249,21 +250,6 @@ impl Objective {
     /// The cost and gradient, where there is no data.
     pub(super) fn function(&self) -> Option<&Tape> {
         self.whole.as_ref().filter(|_| self.data.is_none()).map(|term| &term.both)
-    }
-
-    /// The outputs of [`Model::linear`] for each row in turn, where they are all that the cost depends on.
-    pub(super) fn design(&self) -> Option<(&[f64], Loss)> {
-        let (fit, parameters) = (self.fit().filter(|_| self.whole.is_none())?, self.names().len());
-        let (linear, rows, width) = (fit.model.linear.as_ref()?, &fit.data.rows, parameters + 2);
-        let design = fit.data.design.get_or_init(|| {
-            let mut design = Vec::with_capacity(rows.count * width);
-            linear.each_block(&mut Lanes::default(), &vec![0.0; parameters], &rows.columns, rows.all(), |block| {
-                let outputs: Vec<&[f64]> = block.outputs().collect();
-                (0..outputs[0].len()).for_each(|row| design.extend(outputs.iter().map(|output| output[row])));
-            });
-            design
-        });
-        Some((design, fit.loss()))
     }
 
     /// Whether the cost is sure to have a value while each parameter stays within its range.
@@ -281,8 +267,7 @@ impl Objective {
             let tape = if slope { &term.both } else { &term.value };
             let Some(rows) = rows else { return Some((tape.breakdown(theta)?, None)) };
             let mut finite = Vec::with_capacity(rows.count);
-            tape.each_block(&mut Lanes::default(), theta, &rows.columns, rows.all(), |block| {
-                let outputs: Vec<&[f64]> = block.outputs().collect();
+            tape.each_block(theta, &rows.columns, rows.all(), |outputs| {
                 finite.extend((0..outputs[0].len()).map(|row| outputs.iter().all(|output| output[row].is_finite())));
             });
             let row = finite.iter().position(|finite| !finite)?;

@@ -133,6 +133,33 @@ fn a_factored_table_steps_as_the_plain_sum_does() {
 }
 
 #[test]
+fn a_linear_model_of_any_width_steps_as_its_written_out_loss_does() {
+    for width in [1, 2, 3, 8, 11, 16, 17, 40] {
+        let join = |part: &dyn Fn(usize) -> String, between| (0..width).map(part).collect::<Vec<_>>().join(between);
+        let (model, start) = (join(&|i| format!("w{i}*cos({i}x)"), " + "), join(&|i| format!("w{i} = 0.1"), ", "));
+        for keys in ["batch = 1", "batch = 7; method = 'momentum'; penalty = 'w0^2'"] {
+            let keys = format!("data = 'large'; start = {{ {start} }}; rate = 0.01; steps = 40; {keys}");
+            let linear = ended(&format!("{keys}; model = 'x + {model}'; target = 'y'"));
+            let written = ended(&format!("{keys}; function = '(x + {model} - y)^2/2'"));
+            assert_close(linear.parameters(), written.parameters());
+        }
+    }
+}
+
+/// The rows come from a Python program, written from the definitions of SplitMix64, PCG and the Fisher–Yates shuffle.
+#[test]
+fn a_seed_deals_the_same_rows_in_every_release() {
+    let cases = [
+        (Order::Shuffle, [[0, 2, 8, 3, 1, 7, 4, 5, 9, 6], [2, 4, 6, 3, 7, 1, 0, 5, 9, 8]]),
+        (Order::Random, [[6, 7, 7, 5, 9, 2, 8, 4, 7, 2], [8, 8, 6, 0, 1, 2, 9, 2, 7, 9]]),
+    ];
+    for (order, passes) in cases {
+        let (batching, mut pass) = (Batching { size: 1, rows: 10, order, seed: 5 }, batches::Pass::default());
+        assert_eq!([0, 10].map(|taken| pass.rest(batching, taken).to_vec()), passes);
+    }
+}
+
+#[test]
 fn history_stays_small_and_keeps_a_bounce() {
     let run = ended("function = 'x^2'; start = { x = 1 }; rate = 1; steps = 300001");
     assert!(run.history().len() < 3000);

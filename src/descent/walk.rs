@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use super::batches::Pass;
 use super::evaluator::{Evaluator, Scratch};
-use super::ground::{AnyRows, Batches, Function, Ground, LinearRows};
+use super::ground::{AnyRows, Batches, Function, Ground, LinearRows, OneRow};
 use super::state::distance;
-use super::{MAX_SIZE, Method, Rate, Reach, Reduce, Search, Settings, State};
+use super::{Loss, MAX_SIZE, Method, Order, Rate, Reach, Reduce, Search, Settings, State};
+use crate::formula::{Range, Tape};
 
 /// Why the loop stopped early. The state is left as that last step made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,28 +42,42 @@ impl Walker {
     /// does not look where it lands: the caller judges that from `reach`.
     pub fn walk(&mut self, settings: &Settings, state: &mut State, until: u64, reach: &mut Reach) -> Option<Stop> {
         let objective = &*settings.objective;
+        let is_bare = settings.method == Method::PLAIN && settings.rate.fixed().is_some() && settings.bounds.is_none();
         while state.step < until {
             let stop = match (settings.batching, objective.function()) {
                 (Some(batching), _) => {
-                    let batches = Batches { rest: self.pass.rest(batching, state.step), size: batching.size };
-                    let until = until.min((state.step + 1).next_multiple_of(batching.steps_per_pass()));
-                    match objective.design() {
-                        Some((design, loss)) => {
-                            let ground = LinearRows { design, loss, mean: objective.reduce() == Reduce::Mean, batches };
-                            by_width!([1 2 3 4 5 6 7 8 9 10 11 12], settings, ground, state, until, reach)
+                    let (size, width) = (batching.size, state.parameters.len());
+                    let mut rest = self.pass.rest(batching, state.step);
+                    rest = &rest[..rest.len().min(size.saturating_mul((until - state.step) as usize))];
+                    let design = objective.design();
+                    if let Some(design) = design.filter(|_| batching.order != Order::Cycle) {
+                        rest = &rest[..design.fetch(rest, size, width)];
+                    }
+                    let (until, batches) = (state.step + rest.len().div_ceil(size) as u64, Batches { rest, size });
+                    let penalty = objective.whole.as_ref().map(|term| (&term.gradient, term.gradient.registers()));
+                    match design {
+                        Some(design) if is_bare && size == 1 && design.loss == Loss::Squared && penalty.is_none() => {
+                            let ground = OneRow { design, rows: rest.iter() };
+                            by_width!([1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16], settings, ground, state, until, reach)
                         }
-                        None => by_width!(
-                            [],
-                            settings,
-                            AnyRows { objective, scratch: &mut self.scratch, batches },
-                            state,
-                            until,
-                            reach
-                        ),
+                        Some(design) => {
+                            let mean = objective.reduce() == Reduce::Mean;
+                            let ground = LinearRows { design, mean, batches, penalty };
+                            by_width!([2 3 4 5 6 7 8 9 10 11 12], settings, ground, state, until, reach)
+                        }
+                        None => {
+                            let ground = AnyRows { objective, scratch: &mut self.scratch, batches };
+                            by_width!([], settings, ground, state, until, reach)
+                        }
                     }
                 }
+                (None, Some(tape)) if is_bare => {
+                    let ground = Function::<true> { tape, registers: tape.registers() };
+                    by_width!([1 2 3], settings, ground, state, until, reach)
+                }
                 (None, Some(tape)) => {
-                    by_width!([1 2 3], settings, Function { tape, registers: tape.registers() }, state, until, reach)
+                    let ground = Function::<false> { tape, registers: tape.registers() };
+                    by_width!([1 2], settings, ground, state, until, reach)
                 }
                 (None, None) => {
                     let ground =
@@ -95,6 +110,7 @@ impl Vector for Vec<f64> {
 }
 
 /// Takes steps up to `until`, which for a batched ground is within the current pass.
+#[inline(never)]
 fn descend<V: Vector, G: Ground>(
     settings: &Settings,
     mut ground: G,
@@ -105,32 +121,33 @@ fn descend<V: Vector, G: Ground>(
     let load = |values: &[f64]| V::of(values.iter().copied());
     let (mut theta, mut gradient) = (load(&state.parameters), load(&state.gradient));
     let (mut velocity, mut squares) = (load(&state.velocity), load(&state.squares));
-    let (mut low, mut high) = (theta.clone(), theta.clone());
+    let mut extremes = (theta.clone(), theta.clone());
     let (mut step, mut rate, mut refused) = (state.step, state.rate, state.refused);
     let mut cost = state.cost.get().copied().unwrap_or(f64::NAN);
     let mut schedule = Schedule::new(settings, step, G::BATCHED);
-    let pass_end = (step + 1).next_multiple_of(settings.steps_per_pass());
     let width = theta.as_ref().len();
     let mut stop = None;
 
     while step < until && stop.is_none() {
-        for (index, value) in theta.as_ref().iter().enumerate() {
-            let (low, high) = (&mut low.as_mut()[index], &mut high.as_mut()[index]);
-            (*low, *high) = (if value < low { *value } else { *low }, if value > high { *value } else { *high });
+        // Hidden from the optimiser, these stay in memory and leave the registers to θ, which each step waits on.
+        let (low, high) = std::hint::black_box(&mut extremes);
+        for (value, (low, high)) in theta.as_ref().iter().zip(low.as_mut().iter_mut().zip(high.as_mut())) {
+            Range { low: *low, high: *high } = Range { low: *low, high: *high }.with(*value);
         }
-        reach.rate = reach.rate.with(rate);
         if !G::BATCHED {
             reach.cost = reach.cost.map(|range| range.with(cost));
         }
-
-        rate = schedule.rate(step, rate, refused);
+        if !G::BARE {
+            reach.rate = reach.rate.with(rate);
+            rate = schedule.rate(step, rate, refused);
+        }
         step += 1;
         if G::BATCHED {
             ground.feel(theta.as_ref(), gradient.as_mut());
         }
         let mut tried = None;
-        match settings.method {
-            Method::PLAIN => (0..width).for_each(|i| theta.as_mut()[i] -= rate * gradient.as_ref()[i]),
+        match if G::BARE { Method::PLAIN } else { settings.method } {
+            Method::PLAIN => theta.as_mut().iter_mut().zip(gradient.as_ref()).for_each(|(theta, g)| *theta -= rate * g),
             Method::Rule(rule) => (0..width).for_each(|i| {
                 theta.as_mut()[i] -= rate
                     * rule.direction(gradient.as_ref()[i], &mut velocity.as_mut()[i], &mut squares.as_mut()[i], step);
@@ -150,9 +167,11 @@ fn descend<V: Vector, G: Ground>(
                 }
             }
         }
-        settings.clamp(theta.as_mut());
+        if !G::BARE {
+            settings.clamp(theta.as_mut());
+        }
 
-        let mut good = (0.0..f64::INFINITY).contains(&rate);
+        let mut good = G::BARE || (0.0..f64::INFINITY).contains(&rate);
         if !G::BATCHED {
             cost = ground.feel(theta.as_ref(), gradient.as_mut());
             // A slope with no value does not bar the landing; it stops the step after.
@@ -161,15 +180,13 @@ fn descend<V: Vector, G: Ground>(
         }
         if !good {
             stop = Some(Stop::Failed);
-        } else if let Some(tolerance) = settings.tolerance.filter(|_| !G::BATCHED || step == pass_end) {
-            let anchor = &mut state.anchor[..width];
-            stop = (tried.unwrap_or_else(|| distance(anchor, theta.as_ref())) < tolerance).then_some(Stop::Converged);
-            anchor.copy_from_slice(theta.as_ref());
+        } else if !G::BATCHED {
+            stop = converged(settings, &mut state.anchor, theta.as_ref(), tried);
         }
     }
 
     for (index, range) in reach.parameters[..width].iter_mut().enumerate() {
-        *range = range.with(low.as_ref()[index]).with(high.as_ref()[index]);
+        *range = range.with(extremes.0.as_ref()[index]).with(extremes.1.as_ref()[index]);
     }
     for (kept, values) in [
         (&mut state.parameters, theta),
@@ -181,7 +198,19 @@ fn descend<V: Vector, G: Ground>(
     }
     (state.step, state.rate, state.refused, state.holdout) = (step, rate, refused, OnceLock::new());
     state.cost = if G::BATCHED { OnceLock::new() } else { cost.into() };
+    if G::BATCHED && stop.is_none() && step.is_multiple_of(settings.steps_per_pass()) {
+        stop = converged(settings, &mut state.anchor, &state.parameters, None);
+    }
     stop
+}
+
+/// At the end of a pass, judges the step that was `tried`, or else the move from `anchor`, which then follows θ.
+#[inline(always)]
+fn converged(settings: &Settings, anchor: &mut [f64], theta: &[f64], tried: Option<f64>) -> Option<Stop> {
+    let (tolerance, anchor) = (settings.tolerance?, &mut anchor[..theta.len()]);
+    let length = tried.unwrap_or_else(|| distance(anchor, theta));
+    anchor.copy_from_slice(theta);
+    (length < tolerance).then_some(Stop::Converged)
 }
 
 /// Gives each step its rate.
@@ -190,7 +219,7 @@ pub(super) enum Schedule<'a> {
     DoubleHalve,
     /// `epoch` is `None` where it equals `t`.
     Formula {
-        tape: &'a crate::formula::Tape,
+        tape: &'a Tape,
         registers: Vec<f64>,
         epoch: Option<u64>,
     },
@@ -220,7 +249,7 @@ impl<'a> Schedule<'a> {
             Self::Formula { tape, registers, epoch } => {
                 registers[..2].copy_from_slice(&[t as f64, epoch.unwrap_or(t) as f64]);
                 tape.run(registers);
-                tape.outputs(registers).next().unwrap_or(f64::NAN)
+                tape.output(registers, 0)
             }
         }
     }

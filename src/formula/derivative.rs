@@ -83,7 +83,7 @@ impl Graph {
             Op::Log2 => return Some(self.over(outer, LN_2, a)),
             Op::Log10 => return Some(self.over(outer, LN_10, a)),
             Op::Sqrt => return Some(self.over(outer, 2.0, value)),
-            Op::Floor | Op::Sign | Op::And | Op::Or => return None,
+            Op::Floor | Op::Sign | Op::Tail | Op::And | Op::Or => return None,
             Op::Less | Op::AtMost | Op::Greater | Op::AtLeast | Op::Equal | Op::Unequal => return None,
         };
         Some(self.times(outer, slope))

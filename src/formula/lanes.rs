@@ -2,8 +2,17 @@
 
 use std::sync::Arc;
 
-use super::tape::Instruction;
-use super::{Op, Tape};
+use super::Tape;
+use super::fused::Form;
+use super::kernels::{self, Values};
+use super::plan::{Place, Plan, Task};
+
+/// The most rows in a block: a handful of lanes this wide stay in the processor's nearest cache.
+const WIDEST: usize = 512;
+/// A sum over no more rows than this, which a learner might check by hand, uses `libm` as a single point does.
+const FEW_ROWS: usize = 16;
+/// The numbers in a line of the cache. A vector that straddles two lines takes twice as long to move.
+const LINE: usize = 8;
 
 /// The rows of some columns to evaluate.
 #[derive(Clone, Copy, Debug)]
@@ -21,109 +30,120 @@ impl Rows<'_> {
     }
 }
 
-/// Room for one tape's registers, each as wide as a block of rows.
-#[derive(Clone, Debug, Default)]
-pub struct Lanes(Vec<f64>);
-
-/// The outputs for one block of rows.
-pub struct Block<'a> {
-    tape: &'a Tape,
-    lanes: &'a [f64],
-    width: usize,
-    rows: usize,
+/// A tape with room for blocks of rows. Its inputs are the parameters, which all rows share, and then the columns.
+#[derive(Clone, Debug)]
+pub struct Lanes {
+    plan: Plan,
+    shared: Vec<f64>,
+    room: Vec<f64>,
 }
 
-impl Block<'_> {
-    /// Each output's values, a row each.
-    pub fn outputs(&self) -> impl Iterator<Item = &[f64]> {
-        self.tape.outputs.iter().map(|register| &self.lanes[register * self.width..][..self.rows])
+impl Lanes {
+    pub fn new(tape: &Tape, parameters: usize) -> Self {
+        let (plan, mut shared) = (Plan::new(tape, parameters), tape.registers());
+        shared.resize(plan.registers, 0.0);
+        Self { plan, shared, room: Vec::new() }
+    }
+
+    /// Writes each output's sum over the rows to `totals`.
+    pub fn sum(&mut self, parameters: &[f64], columns: &[Arc<Vec<f64>>], rows: Rows, totals: &mut [f64]) {
+        totals.fill(0.0);
+        let kernel = if rows.count() > FEW_ROWS { kernels::approximate } else { kernels::apply };
+        for start in self.prepare(parameters, rows) {
+            self.block(kernel, columns, rows, start, |output, values, times| {
+                totals[output] += times.map_or_else(|| kernels::sum(values), |times| kernels::dot(values, times));
+            });
+        }
+        totals.iter_mut().zip(&self.plan.scales).for_each(|(total, scale)| *total *= scale);
+    }
+
+    /// Gets ready for these rows, and gives the first of each block.
+    fn prepare(&mut self, parameters: &[f64], rows: Rows) -> impl Iterator<Item = usize> + use<> {
+        self.shared[..parameters.len()].copy_from_slice(parameters);
+        self.room.resize(self.room.len().max(self.plan.lanes * self.width(rows) + LINE), 0.0);
+        (0..rows.count()).step_by(self.width(rows))
+    }
+
+    /// Only a tape that needs thousands of lanes gets narrow ones, to bound its memory.
+    fn width(&self, rows: Rows) -> usize {
+        ((1 << 20) / self.plan.lanes).min(rows.count()).clamp(1, WIDEST).next_multiple_of(LINE)
+    }
+
+    fn block(
+        &mut self,
+        kernel: fn(Form, &[Values; 3], &mut [f64]),
+        columns: &[Arc<Vec<f64>>],
+        rows: Rows,
+        start: usize,
+        mut deliver: impl FnMut(usize, &[f64], Option<&[f64]>),
+    ) {
+        let width = self.width(rows);
+        let count = width.min(rows.count() - start);
+        let aligned = self.room.as_ptr().align_offset(size_of::<[f64; LINE]>()).min(LINE);
+        let room = &mut self.room[aligned..];
+        if let Rows::Listed(rows) = rows {
+            for (lane, column) in room.chunks_mut(width).zip(&columns[..self.plan.columns]) {
+                lane.iter_mut().zip(&rows[start..]).for_each(|(to, row)| *to = column[*row as usize]);
+            }
+        }
+        let spare = self.plan.columns;
+        for task in &self.plan.tasks {
+            let written = if let Task::Compute { result: Place::Lane(lane), .. } = task { *lane } else { spare };
+            let (before, rest) = room.split_at_mut(written * width);
+            let (lane, after) = rest.split_at_mut(width);
+            let lane = &mut lane[..count];
+            let slice = |at: usize| match rows {
+                Rows::First(_) if at < spare => &columns[at][start..start + count],
+                _ if at < written => &before[at * width..][..count],
+                _ => &after[(at - written - 1) * width..][..count],
+            };
+            let read = |place| match place {
+                Place::Shared(register) => Values::Shared(self.shared[register]),
+                Place::Lane(at) => Values::Each(slice(at)),
+            };
+            match *task {
+                Task::Compute { form, operands: [a, b, c], result: Place::Lane(_) } => {
+                    kernel(form, &[read(a), read(b), read(c)], lane);
+                }
+                Task::Compute { form, operands: [a, b, c], result: Place::Shared(register) } => {
+                    self.shared[register] = form.apply(read(a).at(0), read(b).at(0), read(c).at(0));
+                }
+                Task::Deliver { output, from: Place::Lane(at), times } => deliver(output, slice(at), times.map(slice)),
+                Task::Deliver { output, from: Place::Shared(register), .. } => {
+                    lane.fill(self.shared[register]);
+                    deliver(output, lane, None);
+                }
+            }
+        }
     }
 }
 
 impl Tape {
-    /// Evaluates each block of the rows. The inputs are the parameters, which all rows share, and then the columns.
+    /// Visits each block of the rows, with each output's values. They are those of [`Tape::at`], bit for bit.
     pub fn each_block(
         &self,
-        lanes: &mut Lanes,
         parameters: &[f64],
         columns: &[Arc<Vec<f64>>],
         rows: Rows,
-        mut visit: impl FnMut(Block),
+        mut visit: impl FnMut(&mut [Vec<f64>]),
     ) {
-        // A long tape gets narrow blocks, so that its registers stay in the cache.
-        let width = ((1 << 16) / self.size().max(1)).clamp(1, 256).min(rows.count()).max(1);
-        let lanes = &mut lanes.0;
-        lanes.resize(lanes.len().max(self.size() * width), 0.0);
-        let shared = parameters.iter().enumerate().chain((self.inputs..).zip(&self.constants));
-        for (register, value) in shared {
-            lanes[register * width..][..width].fill(*value);
-        }
-        for start in (0..rows.count()).step_by(width) {
-            let count = width.min(rows.count() - start);
-            for (register, column) in (parameters.len()..self.inputs).zip(columns) {
-                let lane = &mut lanes[register * width..][..count];
-                match rows {
-                    Rows::First(_) => lane.copy_from_slice(&column[start..start + count]),
-                    Rows::Listed(rows) => {
-                        lane.iter_mut().zip(&rows[start..]).for_each(|(to, row)| *to = column[*row as usize])
-                    }
-                }
+        let (mut lanes, mut outputs) = (Lanes::new(self, parameters.len()), vec![Vec::new(); self.outputs.len()]);
+        for start in lanes.prepare(parameters, rows) {
+            lanes.block(kernels::apply, columns, rows, start, |output, values, times| {
+                values.clone_into(&mut outputs[output]);
+                outputs[output].iter_mut().zip(times.unwrap_or_default()).for_each(|(value, times)| *value *= times);
+            });
+            for (values, scale) in outputs.iter_mut().zip(&lanes.plan.scales).filter(|(_, scale)| **scale != 1.0) {
+                values.iter_mut().for_each(|value| *value *= scale);
             }
-            for (result, &Instruction { op, a, b }) in (self.first_result()..).zip(&self.code) {
-                let (earlier, result) = lanes.split_at_mut(result * width);
-                apply(op, &earlier[a as usize * width..], &earlier[b as usize * width..], &mut result[..count]);
-            }
-            visit(Block { tape: self, lanes, width, rows: count });
+            visit(&mut outputs);
         }
-    }
-
-    /// Writes each output's sum over the rows to `totals`.
-    pub fn sum(
-        &self,
-        lanes: &mut Lanes,
-        parameters: &[f64],
-        columns: &[Arc<Vec<f64>>],
-        rows: Rows,
-        totals: &mut [f64],
-    ) {
-        totals.fill(0.0);
-        self.each_block(lanes, parameters, columns, rows, |block| {
-            totals.iter_mut().zip(block.outputs()).for_each(|(total, values)| *total += sum(values));
-        });
     }
 
     /// The first output, for each of the rows.
     pub fn column(&self, parameters: &[f64], columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
         let mut values = Vec::with_capacity(rows.count());
-        self.each_block(&mut Lanes::default(), parameters, columns, rows, |block| {
-            values.extend_from_slice(block.outputs().next().unwrap_or_default());
-        });
+        self.each_block(parameters, columns, rows, |outputs| values.extend_from_slice(&outputs[0]));
         values
     }
-}
-
-fn apply(op: Op, a: &[f64], b: &[f64], result: &mut [f64]) {
-    #[inline(always)]
-    fn each(op: Op, a: &[f64], b: &[f64], result: &mut [f64]) {
-        result.iter_mut().zip(a.iter().zip(b)).for_each(|(result, (a, b))| *result = op.apply(*a, *b));
-    }
-    // Naming an operation gives it a loop of its own, with no choice left inside.
-    match op {
-        Op::Add => each(Op::Add, a, b, result),
-        Op::Subtract => each(Op::Subtract, a, b, result),
-        Op::Multiply => each(Op::Multiply, a, b, result),
-        Op::Divide => each(Op::Divide, a, b, result),
-        Op::Negate => each(Op::Negate, a, b, result),
-        Op::Square => each(Op::Square, a, b, result),
-        Op::Abs => each(Op::Abs, a, b, result),
-        Op::Sqrt => each(Op::Sqrt, a, b, result),
-        op => each(op, a, b, result),
-    }
-}
-
-/// Eight running sums, in a fixed order: quick, and the same on every platform.
-fn sum(values: &[f64]) -> f64 {
-    let (chunks, rest) = values.as_chunks::<8>();
-    let sums = chunks.iter().fold([0.0; 8], |sums, chunk| std::array::from_fn(|lane| sums[lane] + chunk[lane]));
-    sums.iter().chain(rest).sum()
 }

@@ -2,11 +2,15 @@
 //! compiled to a [`Tape`] that is evaluated at one point, over many rows, or over ranges.
 
 mod derivative;
+mod elementary;
+mod fused;
 mod graph;
+mod kernels;
 mod lanes;
 mod names;
 mod operation;
 mod parser;
+mod plan;
 mod printer;
 mod range;
 mod shape;
@@ -16,6 +20,7 @@ mod tests;
 mod token;
 
 pub use graph::{Graph, Node};
+pub use kernels::{add_scaled, dot};
 pub use lanes::{Lanes, Rows};
 pub use names::Leaf;
 pub use operation::Op;

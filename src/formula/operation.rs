@@ -42,6 +42,8 @@ pub enum Op {
     Sign,
     /// ln(1 + eˣ), without overflow.
     Softplus,
+    /// exp(−|x|), from which a sigmoid and a softplus both follow quickly. It has no place in a graph.
+    Tail,
     /// The logarithm in the slope of aᵇ along b, which is 0 where a is.
     LnOfBase,
 }
@@ -72,6 +74,23 @@ impl Op {
     #[inline(always)]
     pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Negate | Self::Square => {
+                self.inlined(a, b)
+            }
+            _ => self.called(a, b),
+        }
+    }
+
+    /// Keeps the longer operations out of an evaluator's loop.
+    #[inline(never)]
+    fn called(self, a: f64, b: f64) -> f64 {
+        self.inlined(a, b)
+    }
+
+    /// [`Op::apply`], for an operation that is known at compile time.
+    #[inline(always)]
+    pub(super) fn inlined(self, a: f64, b: f64) -> f64 {
+        match self {
             Self::Add => a + b,
             Self::Subtract => a - b,
             Self::Multiply => a * b,
@@ -81,13 +100,6 @@ impl Op {
             Self::Sqrt => a.sqrt(),
             Self::Divide if b == 0.0 => f64::NAN,
             Self::Divide => a / b,
-            _ => self.call(a, b),
-        }
-    }
-
-    /// The operations that are too long to inline in an evaluator's loop.
-    fn call(self, a: f64, b: f64) -> f64 {
-        match self {
             _ if a.is_nan() || b.is_nan() => f64::NAN,
             Self::Power | Self::WholePower if a == 0.0 && b < 0.0 => f64::NAN,
             Self::Ln | Self::Log2 | Self::Log10 if a == 0.0 => f64::NAN,
@@ -117,8 +129,8 @@ impl Op {
             Self::Floor => libm::floor(a),
             Self::Sign => a.signum(),
             Self::Sigmoid => 1.0 / (1.0 + libm::exp(-a)),
-            Self::Softplus => a.max(0.0) + libm::log1p(libm::exp(-a.abs())),
-            _ => self.apply(a, b),
+            Self::Softplus => a.max(0.0) + libm::log1p(Self::Tail.called(a, a)),
+            Self::Tail => libm::exp(-a.abs()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! A graph compiled to a flat list of instructions, and its evaluation at one point.
 
+use super::fused::{Fused, fuse};
 use super::graph::Kind;
 use super::{Graph, Node, Op};
 
@@ -9,6 +10,8 @@ pub struct Tape {
     pub(super) inputs: usize,
     pub(super) constants: Vec<f64>,
     pub(super) code: Vec<Instruction>,
+    /// The same code, as it is run.
+    pub(super) fused: Vec<Fused>,
     pub(super) outputs: Vec<usize>,
 }
 
@@ -33,7 +36,7 @@ impl Graph {
     pub fn compile(&self, inputs: usize, outputs: &[Node]) -> Tape {
         let needed = self.under(outputs);
         let first_result = inputs + needed.iter().filter(|node| self.number(**node).is_some()).count();
-        let mut tape = Tape { inputs, constants: Vec::new(), code: Vec::new(), outputs: Vec::new() };
+        let mut tape = Tape { inputs, constants: Vec::new(), code: Vec::new(), fused: Vec::new(), outputs: Vec::new() };
         let mut registers = vec![0; self.kinds.len()];
         for node in needed {
             registers[node.0] = match self.kinds[node.0] {
@@ -49,6 +52,7 @@ impl Graph {
             };
         }
         tape.outputs = outputs.iter().map(|node| registers[node.0]).collect();
+        tape.fused = fuse(&tape.code, first_result, &tape.outputs);
         tape
     }
 }
@@ -70,9 +74,9 @@ impl Tape {
 
     #[inline(always)]
     pub fn run(&self, registers: &mut [f64]) {
-        for (result, instruction) in (self.first_result()..).zip(&self.code) {
-            registers[result] =
-                instruction.op.apply(registers[instruction.a as usize], registers[instruction.b as usize]);
+        for Fused { form, operands: [a, b, c], result } in &self.fused {
+            let read = |register: &u32| registers[*register as usize];
+            registers[*result as usize] = form.apply(read(a), read(b), read(c));
         }
     }
 
@@ -82,14 +86,27 @@ impl Tape {
         self.outputs.iter().map(|register| registers[*register])
     }
 
+    /// One of those.
+    #[inline(always)]
+    pub fn output(&self, registers: &[f64], index: usize) -> f64 {
+        registers[self.outputs[index]]
+    }
+
     /// The outputs at these inputs; any inputs left out are 0.
     pub fn at(&self, inputs: &[f64]) -> Vec<f64> {
-        self.outputs(&self.filled(inputs)).collect()
+        let mut registers = Vec::new();
+        self.load(inputs.iter().copied(), &mut registers);
+        self.run(&mut registers);
+        self.outputs(&registers).collect()
     }
 
     /// Why some output is not finite at these inputs.
     pub fn breakdown(&self, inputs: &[f64]) -> Option<Breakdown> {
-        let registers = self.filled(inputs);
+        let mut registers = Vec::new();
+        self.load(inputs.iter().copied(), &mut registers);
+        for (result, &Instruction { op, a, b }) in (self.first_result()..).zip(&self.code) {
+            registers[result] = op.apply(registers[a as usize], registers[b as usize]);
+        }
         let mut register = self.outputs.iter().copied().find(|output| !registers[*output].is_finite())?;
         loop {
             let index = register.checked_sub(self.first_result())?;
@@ -113,12 +130,5 @@ impl Tape {
 
     pub(super) fn first_result(&self) -> usize {
         self.inputs + self.constants.len()
-    }
-
-    fn filled(&self, inputs: &[f64]) -> Vec<f64> {
-        let mut registers = Vec::new();
-        self.load(inputs.iter().copied(), &mut registers);
-        self.run(&mut registers);
-        registers
     }
 }

@@ -1,3 +1,6 @@
+use std::f64::consts::PI;
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -103,6 +106,34 @@ fn convexity_is_claimed_only_where_it_is_proved() {
     }
 }
 
+/// The formula's sum over 32 rows that all hold this `x`, which is exactly 32 times what each row gives.
+fn over_rows(lanes: &mut Lanes, x: f64) -> f64 {
+    let mut total = [0.0];
+    lanes.sum(&[], &[Arc::new(vec![x; 32])], Rows::First(32), &mut total);
+    total[0] / 32.0
+}
+
+#[test]
+fn a_sum_over_many_rows_stays_within_a_few_last_places_of_libm() {
+    let plain = ["exp(x)", "ln(x)", "tanh(x)", "sigmoid(x)", "sin(x)", "cos(x)", "x^7", "x^-3"];
+    let mut cases = Vec::from(plain.map(|text| (text, build(text), 6.0)));
+    let (mut graph, x) = build("x");
+    let softplus = graph.unary(Op::Softplus, x);
+    cases.extend([("softplus", (graph, softplus), 6.0), ("x^1.3", build("x^1.3"), 100.0)]);
+
+    let unusual = [0.0, 1.0, 1e-310, 700.0, 710.0, 740.0, 1e7, 1e200, 710.0 * PI, f64::INFINITY, f64::NAN];
+    let sizes = (0..1500).map(|index| 10_f64.powf(f64::from(index) / 110.0 - 11.0)).chain(unusual);
+    for (text, (graph, root), places) in cases {
+        let tape = graph.compile(1, &[root]);
+        let mut lanes = Lanes::new(&tape, 0);
+        for x in sizes.clone().flat_map(|size| [size, -size]) {
+            let (got, want) = (over_rows(&mut lanes, x), tape.at(&[x])[0]);
+            let is_close = (got - want).abs() <= places * f64::EPSILON / 2.0 * want.abs() + 1e-305;
+            assert!(is_close || got == want || (got.is_nan() && want.is_nan()), "{text} at {x}: {got}, not {want}");
+        }
+    }
+}
+
 fn smooth_formula() -> impl Strategy<Value = String> {
     let leaf = prop::sample::select(&["x", "y", "0.5", "2", "(-1)"][..]).prop_map(str::to_owned);
     let shapes = [
@@ -147,6 +178,28 @@ proptest! {
                 let estimate = (tape.at(&[x + dx, y + dy])[0] - tape.at(&[x - dx, y - dy])[0]) / 2e-6;
                 prop_assert!((slope - estimate).abs() <= 1e-5 * estimate.abs().max(1.0), "{slope} against {estimate}");
             }
+        }
+    }
+
+    #[test]
+    fn blocks_of_rows_give_what_each_row_gives_alone(text in smooth_formula(), x in -1.0..1.0, count in 1..600_u32) {
+        let (mut graph, root) = build(&text);
+        let outputs = [&[root][..], &graph.gradient(root, 2), &[root]].concat();
+        let tape = graph.compile(2, &outputs);
+        let columns = [Arc::new((0..count).map(|row| f64::from(row).sin()).collect::<Vec<_>>())];
+        let backwards: Vec<u32> = (0..count).rev().collect();
+        let alone: Vec<Vec<f64>> = columns[0].iter().map(|y| tape.at(&[x, *y])).collect();
+
+        let mut together: Vec<Vec<f64>> = Vec::new();
+        tape.each_block(&[x], &columns, Rows::First(count as usize), |outputs| {
+            together.extend((0..outputs[0].len()).map(|row| outputs.iter().map(|output| output[row]).collect()));
+        });
+        prop_assert_eq!(&together, &alone);
+        let mut totals = [0.0; 4];
+        Lanes::new(&tape, 1).sum(&[x], &columns, Rows::Listed(&backwards), &mut totals);
+        for (output, total) in totals.into_iter().enumerate() {
+            let want: f64 = alone.iter().map(|row| row[output]).sum();
+            prop_assert!((total - want).abs() <= 1e-9 * want.abs().max(1.0), "{total} against {want}");
         }
     }
 
