@@ -260,8 +260,8 @@ def reading(bench):
     paragraph = "Walk **against** the slope $\\frac{dy}{dx} = 2x$, by the slope times the rate, and look again. " * 5
     descent = lambda n: {"function": f"x^2 + {1 + n / 100}*y^2", "start": {"x": 1, "y": 1}, "rate": 0.1}
     essay = {"text": "\n\n".join([paragraph] * 1000)}
-    path = cells(bench, essay, essay | {"descent": descent(0)})
-    yield slowest(bench, "Two cells of 90,000 words each", [path], ["j", "\x1b[6~" * 999, "k", "j", "?"])
+    for work, cell in (("A cell of 90,000 words", essay), ("A descent under as many", essay | {"descent": descent(0)})):
+        yield slowest(bench, work, [cells(bench, {"text": "Go on."}, cell)], [*"jjj  k?"])
     path = cells(bench, *({"text": f"{n}. {paragraph}", "descent": descent(n)} for n in range(500)))
     yield slowest(bench, "A lesson of 500 descents", [path], [*"jjj jjj kk"])
     with notebook(bench, path) as terminal:
