@@ -259,7 +259,7 @@ def reading(bench):
     """Long lessons"""
     paragraph = "Walk **against** the slope $\\frac{dy}{dx} = 2x$, by the slope times the rate, and look again. " * 5
     descent = lambda n: {"function": f"x^2 + {1 + n / 100}*y^2", "start": {"x": 1, "y": 1}, "rate": 0.1}
-    essay = {"text": "\n\n".join([paragraph] * 1000)}
+    essay = {"text": "\n\n".join(f"Part {n}: {paragraph}" for n in range(1000))}
     for work, cell in (("A cell of 90,000 words", essay), ("A descent under as many", essay | {"descent": descent(0)})):
         yield slowest(bench, work, [cells(bench, {"text": "Go on."}, cell)], [*"jjj  k?"])
     path = cells(bench, *({"text": f"{n}. {paragraph}", "descent": descent(n)} for n in range(500)))
