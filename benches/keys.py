@@ -199,7 +199,7 @@ def slowest(bench, work, arguments, keys, **terminal):
             for index, key in enumerate(keys):
                 times[index] = min(times[index], session.press(key)[0])
                 if key in (END, "l") and not is_idle(session.text()):
-                    session.wait(), session.wait()
+                    session.read(0.2), session.drain(), session.read(0.2)
                 else:
                     session.until(is_idle)
     key = keys[times.index(max(times))]

@@ -51,7 +51,9 @@ struct Arguments {
     command: Option<Command>,
 }
 
+// Deferring keeps the flags of `try`, which come from the lesson schema, out of every other start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// List a course's lessons, and your progress in each
     List(progress::ListArguments),

@@ -1,9 +1,11 @@
 //! The design matrix of a model that is linear in its parameters, laid out row by row for batched steps.
 
+use std::sync::{Mutex, OnceLock, PoisonError};
+
 use wide::f64x2;
 
-use super::{Loss, Objective};
-use crate::formula::Op;
+use super::{Fit, Loss, Objective};
+use crate::formula::{Op, Rows, Tape};
 
 #[derive(Clone, Copy)]
 pub(super) struct Design<'a> {
@@ -16,23 +18,62 @@ pub(super) struct Design<'a> {
 const CACHED: usize = 1 << 17;
 /// The rows that are fetched from memory together.
 const FETCHED: usize = 512;
+/// The first steps read too few rows to pay for a larger design, and take theirs from the table. This step starts a
+/// bucket, so no walk passes over it.
+const STEPS_WITHOUT: u64 = 8192;
+
+/// A design's values, which are laid out a slice at a time.
+#[derive(Debug, Default)]
+pub(super) struct Layout {
+    begun: Mutex<Vec<f64>>,
+    done: OnceLock<Vec<f64>>,
+}
 
 impl Objective {
-    pub(super) fn design(&self) -> Option<Design<'_>> {
-        let (fit, parameters) = (self.fit()?, self.names().len());
-        let (linear, rows, width) = (fit.model.linear.as_ref()?, &fit.data.rows, parameters + 2);
-        let values = fit.data.design.get_or_init(|| {
-            let mut values = Vec::with_capacity(rows.count * width);
-            linear.each_block(&vec![0.0; parameters], &rows.columns, rows.all(), |outputs| {
-                let start = values.len();
-                values.resize(start + outputs[0].len() * width, 0.0);
-                for (place, output) in outputs.iter().enumerate() {
-                    values[start..].chunks_exact_mut(width).zip(output).for_each(|(row, value)| row[place] = *value);
-                }
-            });
-            values
+    /// The design, if the batched step after so many uses one.
+    pub(super) fn design(&self, steps: u64) -> Option<Design<'_>> {
+        while self.lay_out(steps) {}
+        let (fit, _) = self.linear_after(steps)?;
+        Some(Design { values: fit.data.design.done.get()?, loss: fit.loss() })
+    }
+
+    /// Lays out a slice more of the design that the batched step after so many needs, and says whether any is left.
+    pub(super) fn lay_out(&self, steps: u64) -> bool {
+        let unfinished = self.linear_after(steps).filter(|(fit, _)| fit.data.design.done.get().is_none());
+        let Some((Fit { data, .. }, linear)) = unfinished else { return false };
+        let (parameters, width) = (self.names().len(), self.names().len() + 2);
+        let values = &mut *data.design.begun.lock().unwrap_or_else(PoisonError::into_inner);
+        values.reserve_exact(data.rows.count * width - values.len());
+        let rows: Vec<u32> =
+            (values.len() / width..data.rows.count).take(CACHED / width).map(|row| row as u32).collect();
+        linear.each_block(&vec![0.0; parameters], &data.rows.columns, Rows::Listed(&rows), |outputs| {
+            let start = values.len();
+            values.resize(start + outputs[0].len() * width, 0.0);
+            for (place, output) in outputs.iter().enumerate() {
+                values[start..].chunks_exact_mut(width).zip(output).for_each(|(row, value)| row[place] = *value);
+            }
         });
-        Some(Design { values, loss: fit.loss() })
+        let is_left = values.len() < data.rows.count * width;
+        if !is_left {
+            data.design.done.get_or_init(|| std::mem::take(values));
+        }
+        is_left
+    }
+
+    /// Roughly the nanoseconds that a batch spends on each row, for a linear model.
+    pub(super) fn linear_row_work(&self) -> Option<usize> {
+        let fit = self.fit().filter(|fit| fit.is_linear())?;
+        let sigmoid = if fit.loss() == Loss::Logistic { 25 } else { 0 };
+        Some(4 + self.names().len() / 2 + sigmoid + if self.is_cached(fit) { 0 } else { 15 })
+    }
+
+    fn linear_after(&self, steps: u64) -> Option<(Fit<'_>, &Tape)> {
+        let fit = self.fit().filter(|fit| steps >= STEPS_WITHOUT || self.is_cached(*fit))?;
+        Some((fit, fit.model.linear.as_ref()?))
+    }
+
+    fn is_cached(&self, fit: Fit) -> bool {
+        fit.data.rows.count * (self.names().len() + 2) <= CACHED
     }
 }
 

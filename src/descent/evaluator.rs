@@ -13,9 +13,7 @@ const SMALL_TABLE: usize = 1000;
 pub struct Evaluator<'a> {
     objective: &'a Objective,
     factor: Option<&'a Factor>,
-    /// For the cost alone, and for the cost with its gradient, once each is asked for.
-    lanes: [Option<Lanes>; 2],
-    scratch: Scratch,
+    pub(super) scratch: Scratch,
     /// The cost and then the gradient.
     totals: Vec<f64>,
 }
@@ -23,25 +21,28 @@ pub struct Evaluator<'a> {
 /// Registers for the tapes of one objective.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
-    /// For a batch's gradient.
-    lanes: Option<Lanes>,
+    /// For the cost alone, the cost with its gradient, and a batch's gradient, once each is asked for.
+    value: Option<Lanes>,
+    both: Option<Lanes>,
+    batch: Option<Lanes>,
     registers: Vec<f64>,
 }
 
 impl<'a> Evaluator<'a> {
     pub(super) fn new(objective: &'a Objective) -> Self {
-        Self::with(objective, objective.rows().is_some_and(|rows| rows > SMALL_TABLE))
+        Self::with(objective, false, Scratch::default())
     }
 
     /// One that factors even a small least-squares table, where speed matters more than the last digit.
     pub fn quick(objective: &'a Objective) -> Self {
-        Self::with(objective, true)
+        Self::with(objective, true, Scratch::default())
     }
 
-    fn with(objective: &'a Objective, factored: bool) -> Self {
+    pub(super) fn with(objective: &'a Objective, is_quick: bool, scratch: Scratch) -> Self {
         let parameters = objective.names().len();
-        let factor = objective.data.as_ref().filter(|_| factored).and_then(|data| data.factor(parameters));
-        Self { objective, factor, lanes: [None, None], scratch: Scratch::default(), totals: vec![0.0; 1 + parameters] }
+        let data = objective.data.as_ref().filter(|data| is_quick || data.rows.count > SMALL_TABLE);
+        let factor = data.and_then(|data| data.factor(parameters));
+        Self { objective, factor, scratch, totals: vec![0.0; 1 + parameters] }
     }
 
     pub(super) fn is_factored(data: &Data, parameters: usize) -> bool {
@@ -64,7 +65,7 @@ impl<'a> Evaluator<'a> {
         let totals = &mut self.totals[..wanted];
         totals.fill(0.0);
         if let Some(data) = &self.objective.data {
-            let [value, both] = &mut self.lanes;
+            let Scratch { value, both, .. } = &mut self.scratch;
             let (tape, lanes) = if wanted == 1 { (&data.term.value, value) } else { (&data.term.both, both) };
             match self.factor {
                 Some(factor) => factor.add_to(theta, totals),
@@ -89,7 +90,7 @@ impl Scratch {
             gradient.fill(0.0);
             self.add_at(&data.term.gradient, theta.iter().copied().chain(data.rows.row(row as usize)), gradient);
         } else {
-            let lanes = self.lanes.get_or_insert_with(|| Lanes::new(&data.term.gradient, theta.len()));
+            let lanes = self.batch.get_or_insert_with(|| Lanes::new(&data.term.gradient, theta.len()));
             lanes.sum(theta, &data.rows.columns, rows, gradient);
             gradient.iter_mut().for_each(|total| *total /= data.divisor(rows.count()));
         }

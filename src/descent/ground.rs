@@ -8,9 +8,11 @@ use crate::formula::{Rows, Tape};
 pub(super) trait Ground {
     /// A batched ground gives the next batch's gradient, and no cost. Any other gives both over all rows.
     const BATCHED: bool;
-    /// Whether the descent is known to be plain, at a fixed rate and with no bounds. With no other choice left in the
-    /// loop, the compiler keeps θ in registers.
-    const BARE: bool = false;
+    /// Whether the descent is known to be plain, with no bounds. With no other choice left in the loop, the compiler
+    /// keeps θ in registers.
+    const PLAIN: bool = false;
+    /// Whether the rate is known to be fixed.
+    const STEADY: bool = false;
 
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64;
 
@@ -20,7 +22,7 @@ pub(super) trait Ground {
     }
 }
 
-/// A formula with no data.
+/// A formula with no data. A bare descent is both plain and steady.
 pub(super) struct Function<'a, const BARE: bool> {
     pub tape: &'a Tape,
     pub registers: Vec<f64>,
@@ -28,7 +30,8 @@ pub(super) struct Function<'a, const BARE: bool> {
 
 impl<const BARE: bool> Ground for Function<'_, BARE> {
     const BATCHED: bool = false;
-    const BARE: bool = BARE;
+    const PLAIN: bool = BARE;
+    const STEADY: bool = BARE;
 
     #[inline(always)]
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {
@@ -40,7 +43,7 @@ impl<const BARE: bool> Ground for Function<'_, BARE> {
 }
 
 /// All of the rows.
-impl Ground for Evaluator<'_> {
+impl Ground for &mut Evaluator<'_> {
     const BATCHED: bool = false;
 
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {
@@ -117,14 +120,15 @@ impl Ground for LinearRows<'_> {
 }
 
 /// Stochastic descent at its plainest: least squares, a row at a time, with no penalty.
-pub(super) struct OneRow<'a> {
+pub(super) struct OneRow<'a, const STEADY: bool> {
     pub design: Design<'a>,
     pub rows: std::slice::Iter<'a, u32>,
 }
 
-impl Ground for OneRow<'_> {
+impl<const STEADY: bool> Ground for OneRow<'_, STEADY> {
     const BATCHED: bool = true;
-    const BARE: bool = true;
+    const PLAIN: bool = true;
+    const STEADY: bool = STEADY;
 
     #[inline(always)]
     fn feel(&mut self, theta: &[f64], gradient: &mut [f64]) -> f64 {

@@ -17,6 +17,7 @@ mod observations;
 mod problem;
 mod rate;
 mod run;
+mod schedule;
 mod search;
 mod settings;
 mod state;

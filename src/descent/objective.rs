@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::design::Layout;
 use super::fit::Model;
 use super::least_squares::Factor;
 use super::observations::Observations;
-use super::{Changes, Curvature, Evaluator, Exact, Fit, Loss, NoExact, Reduce};
+use super::{Changes, Curvature, Evaluator, Exact, Loss, NoExact, Reduce};
 use crate::formula::{Breakdown, Graph, Lanes, Node, Range, Tape};
 
 #[derive(Debug)]
@@ -47,7 +48,7 @@ pub(super) struct Data {
     pub reduce: Reduce,
     /// The share of the table that `rows` is, in a sample.
     pub share: f64,
-    pub design: OnceLock<Vec<f64>>,
+    pub design: Layout,
     pub factor: OnceLock<Factor>,
 }
 
@@ -229,7 +230,7 @@ impl Objective {
             model: data.model.clone(),
             reduce: data.reduce,
             share: data.share * rows as f64 / data.rows.count as f64,
-            design: OnceLock::new(),
+            design: Layout::default(),
             factor: OnceLock::new(),
         };
         Some(Self::new(self.problem.clone(), self.whole.clone(), Some(sample)))
@@ -241,8 +242,8 @@ impl Objective {
         let whole = self.whole.as_ref().map_or(0, |term| 2 * term.both.size());
         let rows = self.data.as_ref().map_or(0, |data| match batch {
             None if Evaluator::is_factored(data, parameters) => parameters * parameters,
-            Some(batch) if self.fit().is_some_and(Fit::is_linear) => (batch + 1) * (4 + parameters / 2),
-            batch => batch.unwrap_or(data.rows.count).saturating_add(8) * data.term.both.size() / 2,
+            Some(batch) if let Some(row) = self.linear_row_work() => (batch + 1) * row,
+            batch => batch.unwrap_or(data.rows.count).saturating_add(24) * data.term.both.size() / 6,
         });
         10 + whole + rows
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
+use super::design::Layout;
 use super::fit::Model;
 use super::objective::{Data, Term};
 use super::observations::Observations;
@@ -221,9 +222,12 @@ fn over_rows(
         }
         let sources = rows.columns.split_off(builder.leaves.len());
         if let Some(tape) = &aim_tape {
-            let targets = tape.column(&[], &sources, rows.all());
+            let targets = match &sources[..] {
+                [column] if tape.size() == 1 => column.clone(),
+                _ => Arc::new(tape.column(&[], &sources, rows.all())),
+            };
             check_targets(&targets, loss, &rows, key)?;
-            rows.columns.push(Arc::new(targets));
+            rows.columns.push(targets);
         }
         Ok(rows)
     };
@@ -255,7 +259,7 @@ fn over_rows(
     }
     let target_label = target.map(|_| if formula.mentions("y") { "target" } else { "y" }.to_owned());
     let (term, reduce) = (builder.term(root, target_label), keys.reduce.unwrap_or_default());
-    Ok(Data { term, rows, holdout, model, reduce, share: 1.0, design: OnceLock::new(), factor: OnceLock::new() })
+    Ok(Data { term, rows, holdout, model, reduce, share: 1.0, design: Layout::default(), factor: OnceLock::new() })
 }
 
 /// The loss of the prediction `f` against the target `y`.
@@ -275,8 +279,9 @@ fn row_loss(graph: &mut Graph, loss: Loss, f: Node, y: Node) -> Node {
 }
 
 fn check_targets(targets: &[f64], loss: Loss, rows: &Observations, key: &str) -> Result<(), Fault> {
+    // One test serves both classes, so that the processor need not guess each row's.
     let allowed =
-        |target: f64| if loss == Loss::Logistic { target == 0.0 || target == 1.0 } else { target.is_finite() };
+        |target: f64| if loss == Loss::Logistic { target * (1.0 - target) == 0.0 } else { target.is_finite() };
     let Some(row) = targets.iter().position(|target| !allowed(*target)) else { return Ok(()) };
     let place = format!("row {}{}", rows.number(row), if key == "holdout" { " of the held-out table" } else { "" });
     Err(match targets[row] {

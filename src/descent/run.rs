@@ -67,6 +67,9 @@ impl Run {
         let slice = self.settings.steps_per_slice();
         let mut budget = slice;
         while self.here.step < target.min(self.end.0) && budget > 0 {
+            if self.is_batched() && self.objective().lay_out(self.here.step + 1) {
+                return false;
+            }
             let until =
                 target.min(self.end.0).min(History::next_start(self.here.step)).min(self.here.step + self.stride);
             // Each stretch also pays for its bookkeeping, and one that is cut short for care pays for the whole cost.

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use super::Search;
 use super::ending::operation;
+use super::schedule::Schedule;
 use super::typed::word;
-use super::walk::Schedule;
 use super::{
     Batch, Batching, Changes, Exact, MAX_PARAMETERS, MAX_SIZE, MAX_STEPS, Method, NoExact, Objective, Rate, State,
     problem,
@@ -180,7 +180,7 @@ impl Settings {
 
     /// The rate that the step after this state starts from. For backtracking, the one that the last step settled on.
     pub fn rate_at(&self, state: &State) -> f64 {
-        let next = Schedule::new(self, state.step, self.batching.is_some()).rate(state.step, state.rate, state.refused);
+        let next = Schedule::default().rate(self, state.step, state.rate, state.refused);
         if next.is_finite() && self.method != Method::Search(Search::Backtracking) { next } else { state.rate }
     }
 

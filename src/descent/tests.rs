@@ -133,6 +133,20 @@ fn a_factored_table_steps_as_the_plain_sum_does() {
 }
 
 #[test]
+fn a_long_run_follows_its_rate_formula_however_it_is_cut_up() {
+    let keys = format!("{STUDY}; batch = 1; order = 'cycle'; steps = 20000; rate = '0.05/(t + 1)^0.6 * 0.9999^epoch'");
+    let (rows, mut want) = ([(1.0, 2.1), (2.0, 3.9), (3.0, 6.2), (4.0, 7.8), (5.0, 10.4)], [0.0; 2]);
+    for (t, (x, y)) in (0..20000).zip(rows.into_iter().cycle()) {
+        let step = 0.05 / f64::from(t + 1).powf(0.6) * 0.9999_f64.powi(t / 5) * (want[0] + want[1] * x - y);
+        want = [want[0] - step, want[1] - step * x];
+    }
+    let (whole, mut stages) = (ended(&keys), Run::new(settings(&keys)));
+    assert_close(whole.parameters(), &want);
+    [9000, 4000, 4100, 15_001, 14_000, 20_000].into_iter().for_each(|step| stages.seek(step));
+    assert_eq!(stages.parameters(), whole.parameters());
+}
+
+#[test]
 fn a_linear_model_of_any_width_steps_as_its_written_out_loss_does() {
     for width in [1, 2, 3, 8, 11, 16, 17, 40] {
         let join = |part: &dyn Fn(usize) -> String, between| (0..width).map(part).collect::<Vec<_>>().join(between);
@@ -144,6 +158,18 @@ fn a_linear_model_of_any_width_steps_as_its_written_out_loss_does() {
             assert_close(linear.parameters(), written.parameters());
         }
     }
+}
+
+#[test]
+fn a_large_design_takes_over_from_the_table_in_mid_run() {
+    let join = |part: &dyn Fn(usize) -> String, between| (0..50).map(part).collect::<Vec<_>>().join(between);
+    let (model, start) = (join(&|i| format!("w{i}*cos({i}x)"), " + "), join(&|i| format!("w{i} = 0.1"), ", "));
+    let keys = format!("data = 'large'; start = {{ {start} }}; rate = 0.001; steps = 9000; batch = 1");
+    let mut linear = ended(&format!("{keys}; model = '{model}'; target = 'y'"));
+    let end = linear.parameters().to_vec();
+    assert_close(&end, ended(&format!("{keys}; function = '({model} - y)^2/2'")).parameters());
+    [8100, 8191, 8192, 8193, 9000].into_iter().for_each(|step| linear.seek(step));
+    assert_eq!(linear.parameters(), end);
 }
 
 /// The rows come from a Python program, written from the definitions of SplitMix64, PCG and the Fisher–Yates shuffle.

@@ -1,13 +1,15 @@
 //! The one descent loop.
 
+use std::mem::take;
 use std::sync::OnceLock;
 
 use super::batches::Pass;
 use super::evaluator::{Evaluator, Scratch};
 use super::ground::{AnyRows, Batches, Function, Ground, LinearRows, OneRow};
+use super::schedule::Schedule;
 use super::state::distance;
-use super::{Loss, MAX_SIZE, Method, Order, Rate, Reach, Reduce, Search, Settings, State};
-use crate::formula::{Range, Tape};
+use super::{Loss, MAX_SIZE, Method, Order, Reach, Reduce, Search, Settings, State};
+use crate::formula::Range;
 
 /// Why the loop stopped early. The state is left as that last step made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,23 +18,33 @@ pub(super) enum Stop {
     Failed,
 }
 
-/// A small table's first steps use the plain sum, whose digits are those that a learner gets by hand. Later steps
-/// use the quicker factored form where there is one. This step starts a bucket, so no walk passes over it.
-const PLAIN_STEPS: u64 = 4096;
+/// The first steps have the digits that a learner gets by hand. Later ones use a small table's factored form, and the
+/// quicker functions in a rate formula. This step starts a bucket, so no walk passes over it.
+pub(super) const PLAIN_STEPS: u64 = 4096;
 
 /// The room that steps are taken in. It holds nothing that affects them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Walker {
     pub pass: Pass,
     scratch: Scratch,
+    schedule: Schedule,
+}
+
+/// The steps of one call of the loop: from `state` up to `until`, which for a batched ground is within the current pass.
+struct Leg<'a> {
+    settings: &'a Settings,
+    state: &'a mut State,
+    until: u64,
+    reach: &'a mut Reach,
+    schedule: &'a mut Schedule,
 }
 
 /// Calls the loop with its width fixed at compile time where that is small, so that θ lives in registers.
 macro_rules! by_width {
-    ([$($width:literal)*], $settings:expr, $ground:expr, $state:expr, $until:expr, $reach:expr) => {
-        match $state.parameters.len() {
-            $($width => descend::<[f64; $width], _>($settings, $ground, $state, $until, $reach),)*
-            _ => descend::<Vec<f64>, _>($settings, $ground, $state, $until, $reach),
+    ([$($width:literal)*], $ground:expr, $leg:expr) => {
+        match $leg.state.parameters.len() {
+            $($width => descend::<[f64; $width], _>($ground, $leg),)*
+            _ => descend::<Vec<f64>, _>($ground, $leg),
         }
     };
 }
@@ -42,47 +54,57 @@ impl Walker {
     /// does not look where it lands: the caller judges that from `reach`.
     pub fn walk(&mut self, settings: &Settings, state: &mut State, until: u64, reach: &mut Reach) -> Option<Stop> {
         let objective = &*settings.objective;
-        let is_bare = settings.method == Method::PLAIN && settings.rate.fixed().is_some() && settings.bounds.is_none();
+        let is_plain = settings.method == Method::PLAIN && settings.bounds.is_none();
+        let is_steady = settings.rate.fixed().is_some();
         while state.step < until {
+            let mut leg = Leg { settings, state, until, reach, schedule: &mut self.schedule };
             let stop = match (settings.batching, objective.function()) {
                 (Some(batching), _) => {
-                    let (size, width) = (batching.size, state.parameters.len());
-                    let mut rest = self.pass.rest(batching, state.step);
-                    rest = &rest[..rest.len().min(size.saturating_mul((until - state.step) as usize))];
-                    let design = objective.design();
+                    let (size, width, step) = (batching.size, leg.state.parameters.len(), leg.state.step);
+                    let mut rest = self.pass.rest(batching, step);
+                    rest = &rest[..rest.len().min(size.saturating_mul((until - step) as usize))];
+                    let design = objective.design(step);
                     if let Some(design) = design.filter(|_| batching.order != Order::Cycle) {
                         rest = &rest[..design.fetch(rest, size, width)];
                     }
-                    let (until, batches) = (state.step + rest.len().div_ceil(size) as u64, Batches { rest, size });
+                    leg.until = step + rest.len().div_ceil(size) as u64;
+                    let batches = Batches { rest, size };
                     let penalty = objective.whole.as_ref().map(|term| (&term.gradient, term.gradient.registers()));
+                    let is_one_row = is_plain && size == 1 && penalty.is_none();
                     match design {
-                        Some(design) if is_bare && size == 1 && design.loss == Loss::Squared && penalty.is_none() => {
-                            let ground = OneRow { design, rows: rest.iter() };
-                            by_width!([1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16], settings, ground, state, until, reach)
+                        Some(design) if is_one_row && design.loss == Loss::Squared && is_steady => {
+                            let ground = OneRow::<true> { design, rows: rest.iter() };
+                            by_width!([1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16], ground, leg)
+                        }
+                        Some(design) if is_one_row && design.loss == Loss::Squared => {
+                            let ground = OneRow::<false> { design, rows: rest.iter() };
+                            by_width!([2 3 4 5 6 7 8 9 10 11 12], ground, leg)
                         }
                         Some(design) => {
                             let mean = objective.reduce() == Reduce::Mean;
                             let ground = LinearRows { design, mean, batches, penalty };
-                            by_width!([2 3 4 5 6 7 8 9 10 11 12], settings, ground, state, until, reach)
+                            by_width!([2 3 4 5 6 7 8 9 10 11 12], ground, leg)
                         }
                         None => {
                             let ground = AnyRows { objective, scratch: &mut self.scratch, batches };
-                            by_width!([], settings, ground, state, until, reach)
+                            by_width!([], ground, leg)
                         }
                     }
                 }
-                (None, Some(tape)) if is_bare => {
+                (None, Some(tape)) if is_plain && is_steady => {
                     let ground = Function::<true> { tape, registers: tape.registers() };
-                    by_width!([1 2 3], settings, ground, state, until, reach)
+                    by_width!([1 2 3], ground, leg)
                 }
                 (None, Some(tape)) => {
                     let ground = Function::<false> { tape, registers: tape.registers() };
-                    by_width!([1 2], settings, ground, state, until, reach)
+                    by_width!([1 2], ground, leg)
                 }
                 (None, None) => {
-                    let ground =
-                        if state.step < PLAIN_STEPS { Evaluator::new(objective) } else { Evaluator::quick(objective) };
-                    by_width!([], settings, ground, state, until, reach)
+                    let mut evaluator =
+                        Evaluator::with(objective, leg.state.step >= PLAIN_STEPS, take(&mut self.scratch));
+                    let stop = by_width!([], &mut evaluator, leg);
+                    self.scratch = evaluator.scratch;
+                    stop
                 }
             };
             if stop.is_some() {
@@ -109,23 +131,15 @@ impl Vector for Vec<f64> {
     }
 }
 
-/// Takes steps up to `until`, which for a batched ground is within the current pass.
 #[inline(never)]
-fn descend<V: Vector, G: Ground>(
-    settings: &Settings,
-    mut ground: G,
-    state: &mut State,
-    until: u64,
-    reach: &mut Reach,
-) -> Option<Stop> {
+fn descend<V: Vector, G: Ground>(mut ground: G, Leg { settings, state, until, reach, schedule }: Leg) -> Option<Stop> {
     let load = |values: &[f64]| V::of(values.iter().copied());
     let (mut theta, mut gradient) = (load(&state.parameters), load(&state.gradient));
     let (mut velocity, mut squares) = (load(&state.velocity), load(&state.squares));
     let mut extremes = (theta.clone(), theta.clone());
     let (mut step, mut rate, mut refused) = (state.step, state.rate, state.refused);
     let mut cost = state.cost.get().copied().unwrap_or(f64::NAN);
-    let mut schedule = Schedule::new(settings, step, G::BATCHED);
-    let width = theta.as_ref().len();
+    let (width, mut rates) = (theta.as_ref().len(), reach.rate);
     let mut stop = None;
 
     while step < until && stop.is_none() {
@@ -137,16 +151,16 @@ fn descend<V: Vector, G: Ground>(
         if !G::BATCHED {
             reach.cost = reach.cost.map(|range| range.with(cost));
         }
-        if !G::BARE {
-            reach.rate = reach.rate.with(rate);
-            rate = schedule.rate(step, rate, refused);
+        if !G::STEADY {
+            rates = rates.with(rate);
+            rate = schedule.rate(settings, step, rate, refused);
         }
         step += 1;
         if G::BATCHED {
             ground.feel(theta.as_ref(), gradient.as_mut());
         }
         let mut tried = None;
-        match if G::BARE { Method::PLAIN } else { settings.method } {
+        match if G::PLAIN { Method::PLAIN } else { settings.method } {
             Method::PLAIN => theta.as_mut().iter_mut().zip(gradient.as_ref()).for_each(|(theta, g)| *theta -= rate * g),
             Method::Rule(rule) => (0..width).for_each(|i| {
                 theta.as_mut()[i] -= rate
@@ -167,11 +181,11 @@ fn descend<V: Vector, G: Ground>(
                 }
             }
         }
-        if !G::BARE {
+        if !G::PLAIN {
             settings.clamp(theta.as_mut());
         }
 
-        let mut good = G::BARE || (0.0..f64::INFINITY).contains(&rate);
+        let mut good = G::STEADY || (0.0..f64::INFINITY).contains(&rate);
         if !G::BATCHED {
             cost = ground.feel(theta.as_ref(), gradient.as_mut());
             // A slope with no value does not bar the landing; it stops the step after.
@@ -185,6 +199,7 @@ fn descend<V: Vector, G: Ground>(
         }
     }
 
+    reach.rate = rates;
     for (index, range) in reach.parameters[..width].iter_mut().enumerate() {
         *range = range.with(extremes.0.as_ref()[index]).with(extremes.1.as_ref()[index]);
     }
@@ -211,46 +226,4 @@ fn converged(settings: &Settings, anchor: &mut [f64], theta: &[f64], tried: Opti
     let length = tried.unwrap_or_else(|| distance(anchor, theta));
     anchor.copy_from_slice(theta);
     (length < tolerance).then_some(Stop::Converged)
-}
-
-/// Gives each step its rate.
-pub(super) enum Schedule<'a> {
-    Fixed(f64),
-    DoubleHalve,
-    /// `epoch` is `None` where it equals `t`.
-    Formula {
-        tape: &'a Tape,
-        registers: Vec<f64>,
-        epoch: Option<u64>,
-    },
-}
-
-impl<'a> Schedule<'a> {
-    /// A schedule for the pass that the step is in.
-    pub fn new(settings: &'a Settings, step: u64, batched: bool) -> Self {
-        match &settings.rate {
-            _ if settings.method == Method::Search(Search::DoubleHalve) => Self::DoubleHalve,
-            Rate::Fixed(rate) => Self::Fixed(*rate),
-            Rate::Formula(tape) => Self::Formula {
-                tape,
-                registers: tape.registers(),
-                epoch: batched.then(|| step / settings.steps_per_pass()),
-            },
-        }
-    }
-
-    /// The rate after `t` steps, of which the last had the rate `last` and refused so many points.
-    #[inline(always)]
-    pub fn rate(&mut self, t: u64, last: f64, refused: u32) -> f64 {
-        match self {
-            Self::Fixed(rate) => *rate,
-            Self::DoubleHalve if t == 0 => last,
-            Self::DoubleHalve => Search::doubled_or_halved(last, refused),
-            Self::Formula { tape, registers, epoch } => {
-                registers[..2].copy_from_slice(&[t as f64, epoch.unwrap_or(t) as f64]);
-                tape.run(registers);
-                tape.output(registers, 0)
-            }
-        }
-    }
 }

@@ -1,6 +1,8 @@
 //! Evaluates a tape over many rows, a block at a time, so that each instruction is one loop that vectorises.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread;
 
 use super::Tape;
 use super::fused::Form;
@@ -13,6 +15,13 @@ const WIDEST: usize = 512;
 const FEW_ROWS: usize = 16;
 /// The numbers in a line of the cache. A vector that straddles two lines takes twice as long to move.
 const LINE: usize = 8;
+/// A long sum is cut into parts of at least so many rows, and into at most so many parts.
+const PARTS: (usize, usize) = (8192, 64);
+/// A thread pays for its start once it has so many of a row's tasks to do.
+const TASKS_PER_THREAD: usize = 250_000;
+static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(8));
+
+type Kernel = fn(Form, &[Values; 3], &mut [f64]);
 
 /// The rows of some columns to evaluate.
 #[derive(Clone, Copy, Debug)]
@@ -48,20 +57,57 @@ impl Lanes {
     /// Writes each output's sum over the rows to `totals`.
     pub fn sum(&mut self, parameters: &[f64], columns: &[Arc<Vec<f64>>], rows: Rows, totals: &mut [f64]) {
         totals.fill(0.0);
-        let kernel = if rows.count() > FEW_ROWS { kernels::approximate } else { kernels::apply };
-        for start in self.prepare(parameters, rows) {
-            self.block(kernel, columns, rows, start, |output, values, times| {
-                totals[output] += times.map_or_else(|| kernels::sum(values), |times| kernels::dot(values, times));
-            });
+        self.prepare(parameters, rows);
+        if rows.count() <= PARTS.0 {
+            self.add(columns, rows, 0..rows.count(), totals);
+        } else {
+            for part in self.part_sums(columns, rows).chunks(totals.len()) {
+                kernels::add_scaled(totals, 1.0, part);
+            }
         }
         totals.iter_mut().zip(&self.plan.scales).for_each(|(total, scale)| *total *= scale);
     }
 
-    /// Gets ready for these rows, and gives the first of each block.
-    fn prepare(&mut self, parameters: &[f64], rows: Rows) -> impl Iterator<Item = usize> + use<> {
+    /// The sums of each part of the rows, shared out among threads. The parts depend on the rows alone, so the bits
+    /// are the same on any number of cores.
+    fn part_sums(&mut self, columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
+        let (count, outputs) = (rows.count(), self.plan.scales.len());
+        let size = count.div_ceil(PARTS.1).max(PARTS.0).next_multiple_of(self.width(rows));
+        let mut sums = vec![0.0; count.div_ceil(size) * outputs];
+        let parts = Mutex::new((0..count).step_by(size).zip(sums.chunks_mut(outputs)));
+        let work = |lanes: &mut Self| {
+            // Neighbouring parts share lines of the cache, so each is written only once.
+            let mut totals = vec![0.0; outputs];
+            while let Some((start, sums)) = parts.lock().ok().and_then(|mut parts| parts.next()) {
+                totals.fill(0.0);
+                lanes.add(columns, rows, start..count.min(start + size), &mut totals);
+                sums.copy_from_slice(&totals);
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..MOST_THREADS.min(count.saturating_mul(self.plan.tasks.len()) / TASKS_PER_THREAD) {
+                let mut lanes = self.clone();
+                // A thread that cannot start leaves its parts to the others.
+                thread::Builder::new().spawn_scoped(scope, move || work(&mut lanes)).ok();
+            }
+            work(self);
+        });
+        sums
+    }
+
+    /// Adds each output's sum over a part of the rows, which starts where a block does.
+    fn add(&mut self, columns: &[Arc<Vec<f64>>], rows: Rows, part: Range<usize>, totals: &mut [f64]) {
+        let kernel = if rows.count() > FEW_ROWS { kernels::approximate } else { kernels::apply };
+        for start in part.step_by(self.width(rows)) {
+            self.block(kernel, columns, rows, start, |output, values, times| {
+                totals[output] += times.map_or_else(|| kernels::sum(values), |times| kernels::dot(values, times));
+            });
+        }
+    }
+
+    fn prepare(&mut self, parameters: &[f64], rows: Rows) {
         self.shared[..parameters.len()].copy_from_slice(parameters);
         self.room.resize(self.room.len().max(self.plan.lanes * self.width(rows) + LINE), 0.0);
-        (0..rows.count()).step_by(self.width(rows))
     }
 
     /// Only a tape that needs thousands of lanes gets narrow ones, to bound its memory.
@@ -71,7 +117,7 @@ impl Lanes {
 
     fn block(
         &mut self,
-        kernel: fn(Form, &[Values; 3], &mut [f64]),
+        kernel: Kernel,
         columns: &[Arc<Vec<f64>>],
         rows: Rows,
         start: usize,
@@ -125,11 +171,23 @@ impl Tape {
         parameters: &[f64],
         columns: &[Arc<Vec<f64>>],
         rows: Rows,
+        visit: impl FnMut(&mut [Vec<f64>]),
+    ) {
+        self.blocks(kernels::apply, parameters, columns, rows, visit);
+    }
+
+    fn blocks(
+        &self,
+        kernel: Kernel,
+        parameters: &[f64],
+        columns: &[Arc<Vec<f64>>],
+        rows: Rows,
         mut visit: impl FnMut(&mut [Vec<f64>]),
     ) {
         let (mut lanes, mut outputs) = (Lanes::new(self, parameters.len()), vec![Vec::new(); self.outputs.len()]);
-        for start in lanes.prepare(parameters, rows) {
-            lanes.block(kernels::apply, columns, rows, start, |output, values, times| {
+        lanes.prepare(parameters, rows);
+        for start in (0..rows.count()).step_by(lanes.width(rows)) {
+            lanes.block(kernel, columns, rows, start, |output, values, times| {
                 values.clone_into(&mut outputs[output]);
                 outputs[output].iter_mut().zip(times.unwrap_or_default()).for_each(|(value, times)| *value *= times);
             });
@@ -144,6 +202,13 @@ impl Tape {
     pub fn column(&self, parameters: &[f64], columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
         let mut values = Vec::with_capacity(rows.count());
         self.each_block(parameters, columns, rows, |outputs| values.extend_from_slice(&outputs[0]));
+        values
+    }
+
+    /// [`Tape::column`] with no parameters, several times quicker where the last digit may differ.
+    pub fn quick_column(&self, columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
+        let mut values = Vec::with_capacity(rows.count());
+        self.blocks(kernels::approximate, &[], columns, rows, |outputs| values.extend_from_slice(&outputs[0]));
         values
     }
 }

@@ -114,6 +114,16 @@ fn over_rows(lanes: &mut Lanes, x: f64) -> f64 {
 }
 
 #[test]
+fn a_sum_that_is_shared_among_threads_counts_each_row_once() {
+    let (graph, root) = build("x*(x + 1)");
+    for count in [8192, 8193, 100_000, 262_145_u64] {
+        let (column, mut total) = (Arc::new((1..=count).map(|row| row as f64).collect()), [0.0]);
+        Lanes::new(&graph.compile(1, &[root]), 0).sum(&[], &[column], Rows::First(count as usize), &mut total);
+        assert_eq!(total[0], (count * (count + 1) * (count + 2) / 3) as f64);
+    }
+}
+
+#[test]
 fn a_sum_over_many_rows_stays_within_a_few_last_places_of_libm() {
     let plain = ["exp(x)", "ln(x)", "tanh(x)", "sigmoid(x)", "sin(x)", "cos(x)", "x^7", "x^-3"];
     let mut cases = Vec::from(plain.map(|text| (text, build(text), 6.0)));

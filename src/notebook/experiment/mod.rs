@@ -103,7 +103,9 @@ impl Experiment {
             kiosk,
         };
         // The first frame does not wait for a long replay.
-        experiment.work();
+        if experiment.runs.place() <= experiment.settings().steps_per_slice() {
+            experiment.work();
+        }
         experiment
     }
 

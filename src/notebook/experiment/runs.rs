@@ -109,7 +109,7 @@ impl Runs {
             let (from, is_batched) = (run.step(), run.settings().batching.is_some());
             let has_arrived = run.work_towards(step);
             let steps = run.step().abs_diff(from).clamp(1, run.settings().steps_per_slice());
-            spent += steps as usize * run.settings().step_work();
+            spent += (steps as usize * run.settings().step_work()).max(if has_arrived { 0 } else { SLICE });
             match has_arrived {
                 false => self.tasks.push_back(task),
                 true => self.tasks.extend((is_batched && index < self.runs.len()).then_some(Task::Cost(index))),

@@ -197,8 +197,8 @@ pub(super) fn ladder(ladder: &Ladder, room: Room) -> Vec<Line> {
             true => Line::new("← best", Role::Good),
             false => Line::plain(if busy { String::new() } else { diagnose(shown.run).kind.name().replace('-', " ") }),
         };
-        let cost = named(" cost", format!("{:12}", short(shown.run.cost())));
-        labelled(&ladder.runs, index, shown.label, labels.min(room.columns / 3), room).join(&cost).join(&verdict)
+        let ends = named(" cost", format!("{:12}", cost(&ladder.runs, shown.run)));
+        labelled(&ladder.runs, index, shown.label, labels.min(room.columns / 3), room).join(&ends).join(&verdict)
     });
     [Line::new(heading, Role::Strong)]
         .into_iter()

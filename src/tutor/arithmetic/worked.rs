@@ -5,7 +5,7 @@ use super::page::Page;
 use super::slope::Slopes;
 use super::update::{Quantity, Update};
 use super::{rule, slope_symbol};
-use crate::descent::{Settings, Step};
+use crate::descent::{Method, Settings, Step};
 use crate::notation::{Line, Role};
 use crate::tutor::brief;
 
@@ -129,7 +129,13 @@ pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
         let shown: Vec<Vec<Clause>> = updates.clone().take(page.rows).map(|update| vec![update]).collect();
         let is_refusal = !search.is_empty() && step.length() == 0.0;
         return match (Page { is_steady: false, ..page }).table(&shown) {
-            Some(_) if !is_refusal => page.some(updates),
+            Some(_) if !is_refusal => {
+                // Without its rule, another method's bare numbers would pass for plain descent's.
+                let is_telling = |rule: &Vec<Line>| settings.method != Method::PLAIN && rule.len() + 2 <= page.rows;
+                let rule = page.flow(rule(settings, Role::Faint)).filter(is_telling).unwrap_or_default();
+                let updates = Page { rows: page.rows - rule.len(), ..page }.some(updates);
+                [rule, updates].concat()
+            }
             _ => page.some((0..names.len()).map(|index| update.outcome(index))),
         };
     };
