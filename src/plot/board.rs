@@ -15,6 +15,8 @@ const SPARE_STUDIES: usize = 2;
 const MOST_STRIPS: usize = 12;
 /// So many kinds are squeezed in if they can be; any more only if each chart still gets so many columns.
 const SQUEEZED: (usize, usize) = (3, 22);
+/// The same for more than so many runs, whose lines need room to be told apart.
+const CROWDED: (usize, (usize, usize)) = (6, (2, 36));
 
 #[derive(Default)]
 pub struct Board {
@@ -128,14 +130,15 @@ fn arrange(kinds: &[ChartKind], cast: &Cast, frame: Frame) -> Arrangement {
             panels: panels.zip(frames).map(|((kind, panel), frame)| (kind, panel, frame)).collect(),
         })
     };
+    let (squeezable, ample) = if cast.scene.runs.len() > CROWDED.0 { CROWDED.1 } else { SQUEEZED };
     let best = |kinds: &[ChartKind]| {
         let mut squeezed = None;
         for plan in choices.clone().filter_map(|strips| attempt(kinds, strips)) {
-            let is_ample = plan.panels.iter().all(|(.., frame)| frame.columns >= SQUEEZED.1);
+            let is_ample = plan.panels.iter().all(|(.., frame)| frame.columns >= ample);
             if is_ample && (squeezed.is_none() || !cast.is_comparison()) {
                 return Some(plan);
             }
-            squeezed = squeezed.or(Some(plan).filter(|_| kinds.len() <= SQUEEZED.0));
+            squeezed = squeezed.or(Some(plan).filter(|_| kinds.len() <= squeezable));
         }
         squeezed
     };

@@ -207,6 +207,7 @@ impl Notebook {
         let holds = match &cell.activity {
             Activity::Reading => None,
             Activity::Quiz(quiz) => {
+                lines.extend((!lines.is_empty()).then(Line::default));
                 lines.extend_from_slice(&quiz.question.lines(room.prose_columns(), room.charset));
                 Some("a question")
             }

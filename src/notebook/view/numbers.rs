@@ -161,9 +161,9 @@ pub(super) fn runs(runs: &Runs, room: Room) -> Vec<Line> {
     let shown = runs.shown();
     let columns = room.columns / shown.len().div_ceil(room.rows.max(1));
     let (longest, rest) = entry_widths(runs, room);
-    // The word "cost" goes first, and then the ends of the labels.
-    let worded = longest + rest <= columns;
-    let labels = longest.min((columns + "cost ".len()).saturating_sub(rest));
+    // The word "cost" goes first, and then the ends of the labels. A column is spare for a cost of unusual width.
+    let worded = longest + rest < columns;
+    let labels = longest.min((columns + "cost ".len()).saturating_sub(rest + 1));
     let entry = |index: usize| {
         let run = shown[index].run;
         labelled(runs, index, shown[index].label, labels, room)

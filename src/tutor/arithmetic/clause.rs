@@ -8,6 +8,8 @@ use crate::notation::{Charset, Line, Role, digits, width};
 /// The significant digits of the screen, and of a float.
 pub const FEWEST_DIGITS: usize = 4;
 const MOST_DIGITS: usize = 17;
+/// Where more digits than this cancel, the result is a crumb, and showing where it comes from would teach nothing.
+const CANCELLED: usize = 9;
 /// The columns that are kept for a number that changes from step to step, so that the layout need not change with it.
 const NUMBER_COLUMNS: usize = 7;
 
@@ -90,8 +92,10 @@ impl Clause {
         let adds_up = |clause: &Self| {
             calculate(&clause.line.text().replace('√', "sqrt")).is_ok_and(|value| (value - shown).abs() <= leeway)
         };
-        let sum = (FEWEST_DIGITS..=MOST_DIGITS).map(|digits| Self::written(digits, Role::Plain, &sum)).find(adds_up)?;
-        Some(sum.then(" = ").and(Self::written(FEWEST_DIGITS, role, |figures| figures.precise(result, digits))))
+        let written = |digits| Self::written(digits, Role::Plain, &sum);
+        let needed = (FEWEST_DIGITS..=MOST_DIGITS).find(|digits| adds_up(&written(*digits)))?;
+        let sum = if needed > digits + CANCELLED { written(digits).then(" ≈ ") } else { written(needed).then(" = ") };
+        Some(sum.and(Self::written(FEWEST_DIGITS, role, |figures| figures.precise(result, digits))))
     }
 
     /// [`Clause::checked`], or else the result alone.

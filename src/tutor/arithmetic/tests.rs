@@ -56,6 +56,18 @@ fn each_method_shows_its_own_working() {
 }
 
 #[test]
+fn a_step_that_cancels_to_a_crumb_keeps_its_numbers_short() {
+    let keys = "function = '(x - 1e-13)^2'; start = { x = 3 }; rate = 0.5";
+    assert_shows(keys, 1, &["x ← 3 − 0.5 × 6 ≈ 9.992e-14"]);
+}
+
+#[test]
+fn another_method_on_many_parameters_states_its_rule() {
+    let keys = "function = 'a^2 + 2b^2 + 3c^2 + 4d^2'; start = { a = 1, b = 1, c = 1, d = 1 }; rate = 1";
+    assert_shows(&format!("{keys}; method = 'newton'"), 1, &["θ ← θ − rate × H⁻¹g", "b ← 1 − 1 × 1 = 0  and 2 more"]);
+}
+
+#[test]
 fn a_tiny_step_gets_the_digits_to_show_it() {
     assert_shows(&format!("{BOWL}; rate = 1e-9"), 1, &["2 − 1e-9 × 13 = 1.999999987"]);
 }
