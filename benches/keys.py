@@ -88,9 +88,10 @@ def traffic(bench):
 
     frames = dict(built_in_descents(bench))
     large = {cell: quantiles(sizes * 2, n=20, method="inclusive")[-1] for cell, sizes in frames.items()}
-    worst, every = max(large, key=large.get), sum(frames.values(), [])
+    every = sum(frames.values(), [])
     yield Alone(f"Mean over the course's {len(frames)} descents, up to 200 keys each", mean(every), unit="bytes")
-    yield Alone(f"95th percentile in the worst of them, {worst}", large[worst], 1400, "bytes")
+    for cell in sorted(large, key=large.get, reverse=True)[:3]:
+        yield Alone(f"Among the worst, {cell} (keys: {len(frames[cell])}): 95th percentile", large[cell], 1400, "bytes")
 
 
 def built_in_descents(bench):

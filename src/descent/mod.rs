@@ -36,7 +36,7 @@ pub use fit::{Feature, Fit, Scale};
 pub use history::{Bucket, Reach};
 pub use method::{Method, Rule, Search};
 pub use objective::Objective;
-pub use rate::{Rate, next_rung, rung_below};
+pub use rate::{Rate, rung_below};
 pub use run::Run;
 pub use settings::{Fault, SLICE, Settings, Tables};
 pub use state::{State, Step};

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::rate::next_rung;
 use super::*;
 use crate::data::{Column, Table, generate};
 
