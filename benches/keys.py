@@ -44,9 +44,9 @@ def function(bench, **descent):
 def stock(bench, path, rate, step):
     """The plain ratatui program in stock/, on that lesson's table."""
     target = ROOT / "target" / "stock"
-    build = ["cargo", "build", "--release", "--quiet", "--target-dir", target]
+    build = ["cargo", "build", "--release", "--quiet", "--example", "stock", "--target-dir", target]
     subprocess.run(build, cwd=ROOT / "benches" / "stock", check=True)
-    return Terminal([target / "release" / "stock", bench.command("data", path, "table"), rate, step])
+    return Terminal([target / "release" / "examples" / "stock", bench.command("data", path, "table"), rate, step])
 
 
 def is_idle(screen):
