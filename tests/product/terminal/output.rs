@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Bowl;
-use crate::pty::{self, Pty};
+use crate::pty::Pty;
 
 fn has_braille(pty: &Pty) -> bool {
     pty.text().contains(|c| ('\u{2801}'..='\u{28ff}').contains(&c))
@@ -112,7 +112,7 @@ fn counted(pty: &Pty, file: &str, name: &str) -> u64 {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_idle_screen_sends_nothing_and_never_wakes() {
-    let mut pty = pty::downhill(&["try", "x^2", "--start", "x=1", "--rate", "0.1"]).spawn();
+    let mut pty = crate::pty::downhill(&["try", "x^2", "--start", "x=1", "--rate", "0.1"]).spawn();
     pty.wait_for_step(0).send(" ").wait_for_step(1).wait_until("a second of sleep", |pty| {
         let activity = |pty: &Pty| {
             let switches = ["voluntary_ctxt_switches:", "nonvoluntary_ctxt_switches:"];
@@ -125,7 +125,7 @@ fn an_idle_screen_sends_nothing_and_never_wakes() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_frame_is_one_write() {
-    let mut pty = pty::downhill(&["try", "x^2", "--start", "x=1", "--rate", "0.01", "--steps", "60"]).spawn();
+    let mut pty = crate::pty::downhill(&["try", "x^2", "--start", "x=1", "--rate", "0.01", "--steps", "60"]).spawn();
     let before = counted(pty.wait_for_step(0), "io", "syscw:");
     for step in 1..=50 {
         pty.send(" ").wait_for_step(step);
