@@ -12,6 +12,13 @@ pub struct Feature {
     pub scale: Option<Scale>,
 }
 
+impl Feature {
+    /// Its name in arithmetic, where a standardized column must not pass for the raw one.
+    pub fn label(&self) -> String {
+        if self.scale.is_some() { format!("z({})", self.name) } else { self.name.clone() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale {
     pub mean: f64,

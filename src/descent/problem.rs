@@ -88,7 +88,7 @@ pub(super) fn objective(all_keys: &Changes, tables: &Tables) -> Result<Objective
     let root = parts.next().map(|first| parts.fold(whole.add(first), |sum, next| whole.plus(sum, next)));
     // A penalty that is switched off leaves the fast paths open.
     let root = root.filter(|root| data.is_none() || whole.graph.number(*root) != Some(0.0));
-    let whole = root.map(|root| whole.term(root, None));
+    let whole = root.map(|root| whole.term(root, Vec::new()));
     let data = match data {
         Some(table) => Some(
             over_rows(
@@ -183,8 +183,9 @@ impl<'a> Builder<'a> {
         self.graph.binary(Op::Add, sum, next)
     }
 
-    fn term(self, root: Node, target: Option<String>) -> Arc<Term> {
-        let labels = self.names.iter().cloned().chain(self.leaves.iter().map(label)).chain(target).collect();
+    /// `columns` names each input after the parameters.
+    fn term(self, root: Node, columns: Vec<String>) -> Arc<Term> {
+        let labels = [self.names, &columns].concat();
         Arc::new(Term::new(self.graph, root, self.names.len(), labels))
     }
 }
@@ -257,8 +258,12 @@ fn over_rows(
         let target = builder.graph.input(parameters + builder.leaves.len());
         root = row_loss(&mut builder.graph, loss, root, target);
     }
-    let target_label = target.map(|_| if formula.mentions("y") { "target" } else { "y" }.to_owned());
-    let (term, reduce) = (builder.term(root, target_label), keys.reduce.unwrap_or_default());
+    let target_label = if formula.mentions("y") { "target" } else { "y" }.to_owned();
+    let labels = match &model {
+        Some(model) => model.features.iter().map(Feature::label).chain([target_label]).collect(),
+        None => builder.leaves.iter().map(label).collect(),
+    };
+    let (term, reduce) = (builder.term(root, labels), keys.reduce.unwrap_or_default());
     Ok(Data { term, rows, holdout, model, reduce, share: 1.0, design: Layout::default(), factor: OnceLock::new() })
 }
 

@@ -140,7 +140,6 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
 
 fn goal(experiment: &Experiment, room: Room) -> Option<Line> {
     let (challenge, run) = (experiment.descent.challenge.as_ref()?, experiment.runs.main());
-    let held = if challenge.hold > 1 { format!(" for the last {} steps", challenge.hold) } else { String::new() };
     let before = if experiment.is_solved() { " (you solved it earlier)" } else { "" };
     let standing = match experiment.met {
         Some(true) => Line::new("✓ Solved", Role::Good),
@@ -148,12 +147,16 @@ fn goal(experiment: &Experiment, room: Room) -> Option<Line> {
         None => Line::plain(format!("{} left{before}", plural(run.settings().steps - run.step(), "step"))),
     };
     let standing = standing.spelled(room.charset);
-    let goal = Line::new("Goal: ", Role::Strong).and(challenge.goal(), Role::Maths).and(held, Role::Plain);
-    Some(
-        goal.fitted(room.columns.saturating_sub(standing.width() + 2), room.charset)
-            .and("  ", Role::Plain)
-            .join(&standing),
-    )
+    let columns = room.columns.saturating_sub(standing.width() + 2);
+    let goal = |lead: &str| {
+        let held = if challenge.hold > 1 { format!("{lead} last {} steps", challenge.hold) } else { String::new() };
+        Line::new("Goal: ", Role::Strong)
+            .and(challenge.goal(), Role::Maths)
+            .and(held, Role::Plain)
+            .spelled(room.charset)
+    };
+    let goal = Some(goal(" for the")).filter(|goal| goal.width() <= columns).unwrap_or_else(|| goal(","));
+    Some(goal.fitted(columns, room.charset).and("  ", Role::Plain).join(&standing))
 }
 
 /// The diagnosis, or whatever is more pressing: a field, a verdict, long work or a challenge's outcome.

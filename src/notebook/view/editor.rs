@@ -37,15 +37,15 @@ pub(super) fn draw(experiment: &Experiment, editor: &Editor, room: Room) -> Scre
     screen.lines.extend(vec![Line::default(); spaced]);
 
     let fault = editor.field.as_ref().and_then(|field| field.fault.as_ref());
-    let words = fault
-        .map_or_else(|| Line::new(meaning(editor.key()), Role::Faint), |fault| Line::new(sentence(fault), Role::Bad));
+    let meaning = meaning(editor.key(), experiment.settings().names().last().map_or("w", String::as_str));
+    let words = fault.map_or_else(|| Line::new(meaning, Role::Faint), |fault| Line::new(sentence(fault), Role::Bad));
     screen.lines.extend(room.paragraph(&words, below));
     screen.lines.resize(room.rows, Line::default());
     screen
 }
 
 /// A setting in a learner's words.
-fn meaning(key: &str) -> String {
+fn meaning(key: &str, parameter: &str) -> String {
     let choices = Changes::choices(key);
     let words = match key.split('.').next().unwrap_or(key) {
         "rate" => {
@@ -66,7 +66,9 @@ fn meaning(key: &str) -> String {
         "seed" => "A whole number that picks the random order of the rows.",
         "loss" => "What a wrong prediction costs.",
         "reduce" => "How the rows' losses become one cost.",
-        "penalty" => "A formula over the parameters that is added to the cost, or none.",
+        "penalty" => &format!(
+            "A formula that is added to the cost, or none. 0.1*{parameter}^2 charges for size, and so keeps it small."
+        ),
         "tolerance" => "The run stops at a step shorter than this. With none it uses all of its steps.",
         "target" => "The column, or formula over columns, that the model should predict.",
         "bounds" => "The range that this parameter is kept in, such as 0..inf, or none.",

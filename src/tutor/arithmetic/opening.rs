@@ -4,7 +4,8 @@ use super::clause::Clause;
 use super::page::Page;
 use super::slope::{self, Slopes};
 use super::{formulas, rules};
-use crate::descent::{Loss, Reduce, Run, Settings};
+use crate::descent::{Feature, Fit, Loss, Reduce, Run, Settings};
+use crate::formula::{Formula, Leaf};
 use crate::notation::{Line, Role, plural};
 
 pub fn lines(run: &Run, page: Page) -> Vec<Line> {
@@ -36,7 +37,7 @@ pub fn lines(run: &Run, page: Page) -> Vec<Line> {
 /// What is minimised, in ever shorter ways.
 pub fn costs(settings: &Settings) -> Vec<Clause> {
     let (keys, objective) = (&settings.keys, &settings.objective);
-    let formula = typeset(keys.function.as_deref().or(keys.model.as_deref()).unwrap_or_default());
+    let formula = typeset(&labelled(keys.function.as_deref().or(keys.model.as_deref()).unwrap_or_default(), settings));
     let penalty = keys.penalty.as_ref().map(|penalty| format!(" + {}", typeset(penalty))).unwrap_or_default();
     let reduce = if objective.reduce() == Reduce::Mean { "mean" } else { "sum" };
     let ways = match (objective.fit(), objective.rows()) {
@@ -59,6 +60,21 @@ pub fn costs(settings: &Settings) -> Vec<Clause> {
         (None, None) => vec![format!("{formula}{penalty}")],
     };
     ways.into_iter().map(|way| Clause::plain("cost = ").and(Clause::text(way, Role::Maths))).collect()
+}
+
+/// The formula with each standardized column under its label.
+fn labelled(text: &str, settings: &Settings) -> String {
+    let features = settings.objective.fit().map(Fit::features).unwrap_or_default();
+    let (mut labelled, mut copied) = (String::new(), 0);
+    for (leaf, span) in Formula::parse(text).iter().flat_map(Formula::leaves) {
+        let is_scaled =
+            |feature: &&Feature| feature.scale.is_some() && matches!(leaf, Leaf::Name(name) if *name == feature.name);
+        if let Some((feature, before)) = features.iter().find(is_scaled).zip(text.get(copied..span.start)) {
+            labelled.extend([before, &feature.label()]);
+            copied = span.end;
+        }
+    }
+    labelled + &text[copied..]
 }
 
 /// A formula as it was typed, in the signs that the slopes are printed with.

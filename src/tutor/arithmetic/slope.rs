@@ -1,7 +1,7 @@
 //! Where a step's slopes come from: a formula of the parameters, or the errors of some rows.
 
 use super::clause::{Clause, FEWEST_DIGITS, Figures};
-use crate::descent::{Fit, Loss, Objective, Reduce};
+use crate::descent::{Feature, Fit, Loss, Objective, Reduce};
 use crate::formula::Op;
 use crate::notation::{Role, count, plural};
 use crate::tutor::brief;
@@ -94,7 +94,7 @@ impl Slopes<'_> {
         }
         let (fit, rows) = self.few()?;
         let factor = self.objective.prediction_slope_formula(parameter, FORMULA_COLUMNS)?;
-        let feature = fit.features().iter().position(|feature| feature.name == factor);
+        let feature = fit.features().iter().position(|feature| feature.label() == factor);
         (feature.is_some() || factor == "1").then_some(())?;
         worked(&|figures| {
             let term = |row: &Row| {
@@ -170,11 +170,12 @@ impl Slopes<'_> {
     }
 
     fn columns(&self, fit: Fit, rows: &[Row], with_target: bool) -> Clause {
-        let names = fit.features().iter().map(|feature| feature.name.as_str());
-        let column = |(index, name): (usize, &str)| {
-            Clause::plain(format!("{} = ", brief(name))).and(list(rows.iter().map(|row| fit.column(index)[row.index])))
+        let label = |feature: &Feature| Feature { name: brief(&feature.name), ..*feature }.label();
+        let names = fit.features().iter().map(label);
+        let column = |(index, name): (usize, String)| {
+            Clause::plain(format!("{name} = ")).and(list(rows.iter().map(|row| fit.column(index)[row.index])))
         };
-        let columns = names.chain(with_target.then(|| fit.target_name())).enumerate().map(column);
+        let columns = names.chain(with_target.then(|| brief(fit.target_name()))).enumerate().map(column);
         columns.reduce(|all, next| all.then(if rows.len() > 1 { ";  " } else { ", " }).and(next)).unwrap_or_default()
     }
 

@@ -68,6 +68,18 @@ fn another_method_on_many_parameters_states_its_rule() {
 }
 
 #[test]
+fn a_standardized_column_does_not_pass_for_the_raw_one() {
+    let keys = format!("{STUDY}; rate = 0.1; standardize = true; batch = 1; order = 'cycle'");
+    assert_shows(&keys, 0, &["w·z(hours) − score", "error·z(hours)"]);
+    assert_shows(&keys, 1, &["row 1: z(hours) = -1."]);
+}
+
+#[test]
+fn a_step_that_is_mostly_rounding_says_so() {
+    assert_shows(&format!("{BOWL}; rate = 1e-15"), 1, &["x ← 2 − 1e-15 × 13 = 2 (too small to show)"]);
+}
+
+#[test]
 fn a_tiny_step_gets_the_digits_to_show_it() {
     assert_shows(&format!("{BOWL}; rate = 1e-9"), 1, &["2 − 1e-9 × 13 = 1.999999987"]);
 }

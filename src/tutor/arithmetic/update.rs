@@ -5,6 +5,9 @@ use crate::descent::{Curvature, Method, Rule, Search, Settings, Step};
 use crate::notation::{Role, plural, short};
 use crate::tutor::brief;
 
+/// A move that takes more digits than this to see is mostly rounding.
+const MOST_TELLING: usize = 12;
+
 /// A number that an update is made from.
 #[derive(Clone)]
 pub struct Quantity {
@@ -132,7 +135,8 @@ impl<'a> Update<'a> {
         let (from, rate) = (self.step.before.parameters[index], self.step.after.rate);
         let direction = self.direction(index, &Figures::new(FEWEST_DIGITS)).0;
         let to = from - rate * direction;
-        let digits = digits_to_tell(from, to);
+        let is_unseen = digits_to_tell(from, to) > MOST_TELLING;
+        let digits = if is_unseen { FEWEST_DIGITS } else { digits_to_tell(from, to) };
         let is_fixed = self.settings.rate.fixed().is_some() && !self.is_search();
         let sum = |figures: &Figures| {
             let rate = if is_fixed { figures.constant(rate) } else { figures.number(rate) };
@@ -149,6 +153,7 @@ impl<'a> Update<'a> {
         match held {
             Some(bound) => clause.then(", held at ").and(Clause::text(short(bound), Role::Strong)),
             None if to == from && direction != 0.0 => clause.and(Clause::text(" (too small to count)", Role::Faint)),
+            None if is_unseen => clause.and(Clause::text(" (too small to show)", Role::Faint)),
             None => clause,
         }
     }

@@ -201,6 +201,13 @@ impl<'a> Case<'a> {
         state.holdout(objective)
     }
 
+    /// Whether the held-out loss has fallen a good way, and lately no further.
+    fn has_holdout_levelled(&self) -> bool {
+        let loss = |step| self.holdout(state_at(self.run, milestone(step, 3)));
+        let [first, earlier, now] = [0, self.run.step() * 2 / 3, self.run.step()].map(loss);
+        first.zip(earlier).zip(now).is_some_and(|((first, earlier), now)| now < 0.7 * first && now > 0.9 * earlier)
+    }
+
     /// The step at which the held-out loss was lowest, if it has clearly risen since while the cost fell.
     fn overfitted_since(&self) -> Option<u64> {
         self.holdout(self.state)?;

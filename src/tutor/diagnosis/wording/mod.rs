@@ -30,6 +30,10 @@ impl Case<'_> {
                  times. That is normal while the swings shrink.",
                 "",
             ),
+            // Once the held-out loss has stopped falling, more speed would only overfit sooner.
+            Finding::Slow(brake) if self.has_holdout_levelled() => {
+                Diagnosis { advice: String::new(), ..self.slow(brake) }
+            }
             Finding::Slow(brake) => self.slow(brake),
             Finding::StoppedShort => self.stopped_short(),
             Finding::Overshooting => self.overshooting(),
