@@ -196,6 +196,10 @@ impl Parser<'_> {
         let item = match self.peek(0).clone() {
             Token::Number(value) => Item::Number(value),
             Token::Name(name) if *self.peek(1) == Token::Open && is_function(&name) => return self.call(&name),
+            Token::Name(name) if is_function(&name) && self.is_raised_call() => {
+                let help = format!("write it after the bracket, as in `{name}(x)^2`");
+                return Err(self.fault("a power cannot follow a function's name").help(help));
+            }
             Token::Name(name) => Item::Leaf(Leaf::Name(name), span),
             Token::Open => return self.bracket(),
             Token::Text(_) => {
@@ -214,6 +218,14 @@ impl Parser<'_> {
         self.postfix.push(item);
         self.at += 1;
         Ok(())
+    }
+
+    /// Whether the name here goes on as in `sin^2(x)` or `sin²(x)`.
+    fn is_raised_call(&self) -> bool {
+        matches!(
+            (self.peek(1), self.peek(2), self.peek(3)),
+            (Token::Raised(_), Token::Open, _) | (Token::Sign(Op::Power), Token::Number(_), Token::Open)
+        )
     }
 
     fn bracket(&mut self) -> Parsed {

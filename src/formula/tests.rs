@@ -56,6 +56,13 @@ fn a_formula_with_two_readings_names_both() {
 }
 
 #[test]
+fn a_power_on_a_functions_name_is_moved_behind_its_bracket() {
+    for text in ["1 - sin^2(x)", "sin²(x)"] {
+        assert!(fault(text).contains("`sin(x)^2`"), "{}", fault(text));
+    }
+}
+
+#[test]
 fn unknown_names_get_a_suggestion() {
     assert_eq!(fault("sine(x)"), "unknown function `sine`: did you mean `sin`?");
     assert_eq!(fault("1/sqr(x)"), "unknown function `sqr`: did you mean `sqrt`?");

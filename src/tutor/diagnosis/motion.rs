@@ -70,7 +70,7 @@ impl Case<'_> {
 
     fn is_diverging(&self, trend: &Trend) -> bool {
         let (method, step) = (self.settings().method, self.run.step());
-        if is_adaptive(method) || self.is_rate_falling() {
+        if is_adaptive(method) || (self.is_rate_falling() && !self.stays_unstable()) {
             return false;
         }
         let (first, second) = (self.first_cost(), self.run.history()[1].start.cost(self.run.objective()));
@@ -83,6 +83,13 @@ impl Case<'_> {
         let grows =
             step > 2 || self.run.last_step().is_some_and(is_steeper) || method == Method::Search(Search::Newton);
         trend.is_running_away() && grows && (step > 4 || second > first || self.run.cost() > first + 100.0 * depth)
+    }
+
+    /// Whether a falling rate is still too high for this ground long after the run's last step.
+    fn stays_unstable(&self) -> bool {
+        let (settings, late) = (self.settings(), 1000 * self.settings().steps);
+        growth(settings.method, settings.rate.at(late, late) * self.ground.sharpest())
+            .is_some_and(|growth| growth > 1.0)
     }
 
     fn is_bouncing(&self, trend: &Trend) -> bool {

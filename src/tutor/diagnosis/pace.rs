@@ -26,6 +26,10 @@ pub enum Brake {
     Saddle,
     /// The slope fades faster than the distance, as that of x⁴ does.
     FlatBottom,
+    /// A search can take no step from a corner that is not the bottom.
+    Corner,
+    /// A bound cuts Newton's step short along one parameter, and so spoils it for the others.
+    Clamp,
     /// The walls curve over so many times more sharply than the floor.
     Valley {
         ratio: f64,
@@ -86,9 +90,27 @@ impl Case<'_> {
         -dot(&self.ground.gradient, &self.way.to) / length(&self.way.to).powi(2)
     }
 
+    /// The curvature along the gradient.
+    fn bend_ahead(&self) -> f64 {
+        let slope = length(&self.ground.gradient);
+        self.ground.axes.iter().map(|axis| axis.curvature * (axis.slope / slope).powi(2)).sum()
+    }
+
+    fn is_cornered(&self) -> bool {
+        let terrain = self.ground.terrain;
+        matches!(self.settings().method, Method::Search(Search::DoubleHalve | Search::Backtracking))
+            && terrain.has_corners
+            && self.way.end == End::Bottom
+            && self.way.gain < 1e-6 * (self.first_cost() - terrain.cost(self.state))
+            && self.ground.newton(true).is_none_or(|step| length(&step) > 100.0 * length(&self.way.to))
+    }
+
     pub fn slowness(&self) -> Option<Finding> {
         let (settings, pace) = (self.settings(), self.pace());
         let is_slow = match settings.batching {
+            None if self.is_cornered() => true,
+            // Where the ground falls away, short steps soon grow long.
+            None if settings.method == Method::PLAIN && self.run.rate() * self.bend_ahead() < -0.25 => false,
             // A few batches say little, and each is cheap.
             Some(_) if self.run.step() < 16 => false,
             Some(_) => {
@@ -133,7 +155,11 @@ impl Case<'_> {
             -down.curvature > up.curvature * if is_unseen { 1e-6 } else { 0.02 }
                 && up.curvature > 0.3 * down.curvature.abs()
         });
-        if is_saddle && strain > 0.03 {
+        if self.is_cornered() {
+            Brake::Corner
+        } else if is_newton && !ground.pinned.is_empty() {
+            Brake::Clamp
+        } else if is_saddle && strain > 0.03 {
             Brake::Saddle
         } else if self.way.steepening > 5.0 && !is_newton && !is_adaptive(settings.method) {
             Brake::Plateau

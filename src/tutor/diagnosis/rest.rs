@@ -1,6 +1,6 @@
 //! Whether a run has come to rest, and on what: a minimum, a saddle, a maximum, a flat or a bound.
 
-use super::ground::Ground;
+use super::ground::{Axis, Ground};
 use super::way::End;
 use super::{Case, Finding};
 use crate::descent::{Bucket, Ending, Method, Rule, Search};
@@ -75,7 +75,9 @@ impl Case<'_> {
             && way.gain <= 1e-14 * cost.abs();
         let is_near =
             self.is_small(&way.to, 0.0) || (self.is_small(&way.to, share) && way.gain <= share * fallen.abs());
-        let is_smooth_bottom = || ground.newton(true).is_some_and(|step| is_blind || self.is_small(&step, 3.0 * share));
+        // A corner blinds a search too, wherever it is met.
+        let is_close = |step: Vec<f64>| (is_blind && !terrain.has_corners) || self.is_small(&step, 3.0 * share);
+        let is_smooth_bottom = || ground.newton(true).is_some_and(is_close);
         (is_near || is_blind) && (is_smooth_bottom() || self.is_in_a_pit(share))
     }
 
@@ -83,12 +85,10 @@ impl Case<'_> {
     fn is_in_a_pit(&self, share: f64) -> bool {
         let (terrain, theta) = (self.ground.terrain, self.ground.theta);
         let radius = (3.0 * length(&self.way.to)).max(share * length(theta).max(1e-3));
-        let mut least = self.ground.gradient.clone();
+        let (mut least, slope) = (self.ground.gradient.clone(), length(&self.ground.gradient));
         // Gilbert's algorithm, for the shortest mixture of the gradients nearby.
-        for _ in 0..30 {
-            let Some(uphill) = unit(&least).filter(|_| length(&least) > 0.05 * length(&self.ground.gradient)) else {
-                return true;
-            };
+        for _ in 0..60 {
+            let Some(uphill) = unit(&least).filter(|_| length(&least) > 1e-4 * slope) else { return true };
             let mut beyond = moved(theta, &uphill, -radius);
             self.settings().clamp(&mut beyond);
             let towards = between(&least, &terrain.free(&beyond, &terrain.objective().gradient(&beyond)));
@@ -97,7 +97,15 @@ impl Case<'_> {
                 _ => break,
             }
         }
-        false
+        // Between steep walls even a little slope may be a floor that leads down. Only on a convex cost is a lower
+        // point further off sure to be on the same floor.
+        let leads_down = || {
+            let cost = terrain.cost(self.state);
+            let lower = cost - share * (self.first_cost() - cost).abs().min(cost.abs()).max(1e-9);
+            let points = [10.0, 100.0, 1000.0].map(|times| moved(theta, &least, -times * radius / length(&least)));
+            points.iter().any(|point| terrain.allows(point) && terrain.objective().cost(point) < lower)
+        };
+        length(&least) <= 0.05 * slope && (terrain.is_sampled() || !terrain.objective().is_convex() || !leads_down())
     }
 
     /// Whether the run stays by this point, and is not just passing through.
@@ -147,10 +155,14 @@ fn shape(ground: &Ground, level: &[f64]) -> Shape {
         return Shape::Bowl;
     }
     let is_clear = |curvature: f64| curvature.abs() > 0.01 * ground.sharpest();
+    // On a bound, the way that curves down may be out of reach.
+    let is_fenced = |axis: &Axis| {
+        axis.curvature < 0.0 && [1e-9, -1e-9].iter().all(|by| !terrain.allows(&moved(level, &axis.direction, *by)))
+    };
     let (mut sides, mut unclear) = (Vec::new(), Vec::new());
     for axis in &ground.axes {
         // Just short of a ledge the curvature is clear too, but it is gone on arrival.
-        if is_clear(axis.curvature) && (ground.is_level() || ground.axes.len() > 2) {
+        if is_clear(axis.curvature) && (ground.is_level() || ground.axes.len() > 2) && !is_fenced(axis) {
             sides.extend([axis.curvature.signum(); 2]);
         } else if unclear.len() < 3 {
             unclear.push(axis.direction.clone());
@@ -165,10 +177,14 @@ fn shape(ground: &Ground, level: &[f64]) -> Shape {
     }
     let mut evaluator = terrain.objective().evaluator();
     let (cost, nearest) = (evaluator.cost(level), 10.0 * length(&between(ground.theta, level)));
+    // A sample slopes where the whole table is level, and that slope is no part of the shape.
+    let tilt = if terrain.is_sampled() { terrain.objective().gradient(level) } else { vec![0.0; level.len()] };
     for (direction, sign) in unclear.iter().flat_map(|direction| [(direction, 1.0), (direction, -1.0)]) {
         let distances = [1e-6, 1e-4, 1e-2, 0.1].map(|share| (share * length(level).max(1.0)).max(nearest));
         let points = distances.into_iter().map(|distance| moved(level, direction, sign * distance));
-        let mut rises = points.filter(|point| terrain.allows(point)).map(|point| evaluator.cost(&point) - cost);
+        let mut rises = points
+            .filter(|point| terrain.allows(point))
+            .map(|point| evaluator.cost(&point) - cost - dot(&tilt, &between(level, &point)));
         let noise = 1e-12 * cost.abs() + 1e-4 * ground.sharpest() * nearest * nearest * f64::from(level.len() > 1);
         sides.extend(rises.find(|rise| rise.abs() > noise).map(f64::signum));
     }

@@ -181,6 +181,47 @@ fn a_large_table_is_judged_by_a_sample() {
 }
 
 #[test]
+fn a_sample_does_not_make_a_saddle_of_a_minimum() {
+    // The likelihood of a normal distribution is greatest at the column's mean and standard deviation.
+    let keys = "data = 'crowd'; function = 'ln(s) + (y - m)^2/(2*s^2)'; start = { s = 1.5, m = 1 }";
+    assert_says(&format!("{keys}; rate = 1; method = 'newton'; steps = 12"), LocalMinimum, "");
+    let keys = "data = 'crowd'; model = 'sigmoid(w*x)'; target = 'vote'; start = { w = 1.4 }";
+    assert_says(&format!("{keys}; rate = 1; method = 'newton'; steps = 12"), LocalMinimum, "");
+}
+
+#[test]
+fn a_search_that_jams_on_a_crease_is_not_at_the_minimum() {
+    for method in ["backtracking", "double-halve"] {
+        let keys = format!("rate = 1; steps = 300; method = '{method}'");
+        for crease in ["5*abs(x - y) + (x + y)^2/10", "90*abs(x - y) + (x + y)^2/10", "10*abs(x - 2y) + abs(x + y)"] {
+            assert_function(crease, &[3.0, 1.3], &keys, Slow, "stuck on a corner");
+        }
+        assert_function("abs(x - 1) + 2", &[3.3], &keys, Minimum, "");
+        assert_function("abs(x - 9) + (y - x)^2 + x^2", &[3.0, 1.3], &keys, Minimum, "");
+    }
+}
+
+#[test]
+fn a_falling_rate_diverges_only_if_it_never_gets_low_enough() {
+    assert_function(BOWL, &[5.0], "rate = '0.3 + 0.3/(t + 1)'; steps = 10", Diverging, "");
+    assert_function(BOWL, &[5.0], "rate = '4/(t + 1)'; steps = 6", Overshooting, "may yet");
+}
+
+#[test]
+fn newtons_troubles_are_put_down_to_their_cause() {
+    assert_function(BOWL, &[5.0], "method = 'newton'; rate = 2.5; steps = 10", Diverging, "above 2");
+    assert_function(BOWL, &[5.0], "method = 'newton'; rate = 1.8; steps = 3", Overshooting, "above 1");
+    let keys = "method = 'newton'; rate = 1; bounds = { x = [-1, 0] }";
+    assert_function("(x - 3)^2 + (y - x)^2", &[0.0, -5.0], keys, Slow, "past a bound");
+}
+
+#[test]
+fn bounds_make_neither_a_plateau_of_a_steep_fall_nor_a_saddle_of_a_corner() {
+    assert_function("-x^2", &[1.0], "rate = 0.3; steps = 10; bounds = { x = [-1000, 1000] }", Descending, "");
+    assert_function("x*y", &[0.0, 0.0], "rate = 0.1; bounds = { x = [0, 2], y = [0, 2] }", LocalMinimum, "");
+}
+
+#[test]
 fn going_back_gives_the_same_words() {
     for keys in [format!("{CLOUD}; rate = 0.1; batch = 2"), format!("{STUDY}; rate = 0.05; method = 'adam'")] {
         let keys = format!("{keys}; steps = 3000");

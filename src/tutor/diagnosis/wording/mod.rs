@@ -11,6 +11,7 @@ use crate::tutor::{Kind, brief, fits};
 
 const LOWER: &str = "Press - for a lower rate.";
 const HIGHER: &str = "Press + for a higher rate.";
+const OTHER: &str = "Press e to try another method.";
 const MOVE: &str = "Press e to move the start.";
 
 fn say(kind: Kind, text: impl Into<String>, advice: &str) -> Diagnosis {

@@ -1,6 +1,6 @@
 //! The words for a run that is on its way, or should be.
 
-use super::{HIGHER, LOWER, MOVE, say};
+use super::{HIGHER, LOWER, MOVE, OTHER, say};
 use crate::descent::{Ending, Method, Rule, Search};
 use crate::notation::{count, digits, list, short};
 use crate::tutor::diagnosis::motion::{inertia, is_adaptive};
@@ -8,6 +8,8 @@ use crate::tutor::diagnosis::pace::Brake;
 use crate::tutor::diagnosis::{Case, Diagnosis};
 use crate::tutor::vector::length;
 use crate::tutor::{Kind, brief, fits};
+
+const CLAMPED: &str = "Newton's step aims past a bound. Held there, it is the wrong step for the other parameters.";
 
 impl Case<'_> {
     /// A sentence on the largest stable rate, which only plain descent over all rows has. Where the curvature changes
@@ -121,8 +123,10 @@ impl Case<'_> {
                 "Press + or move the start (e).",
             ),
             Brake::Saddle => ("the run is near a saddle, not a minimum. The gradient is slight, but the ground curves down in some direction.".to_owned(), MOVE),
-Brake::FlatBottom => (
-                "the bottom is nearly flat, so the slope fades long before the minimum, and the steps fade with it.".to_owned(),
+            Brake::Corner => ("the search is stuck on a corner. Any step against the slope climbs its other side, so the rate shrinks to nothing.".to_owned(), OTHER),
+            Brake::Clamp => (CLAMPED.to_owned(), OTHER),
+            Brake::FlatBottom => (
+                "the ground is nearly flat, so the slope fades with a long way still to go, and the steps fade with it.".to_owned(),
                 HIGHER,
             ),
             Brake::Valley { ratio } => (
@@ -130,7 +134,7 @@ Brake::FlatBottom => (
                     "a narrow valley. Its walls curve over {} times as sharply as its floor; they cap the rate, so the run creeps.",
                     if *ratio < 1e10 { count(*ratio as u64) } else { short(*ratio) }
                 ),
-                if method == Method::PLAIN { "Press e to try momentum." } else { "Press e to try another method." },
+                if method == Method::PLAIN { "Press e to try momentum." } else { OTHER },
             ),
             Brake::Scale { features } => (self.badly_scaled(features), "Press e to set it."),
         };
@@ -167,12 +171,20 @@ Brake::FlatBottom => (
 
     pub(super) fn overshooting(&self) -> Diagnosis {
         let (method, rate) = (self.settings().method, self.run.rate());
+        let has_risen =
+            self.run.last_step().is_some_and(|step| step.before.cost(self.run.objective()) < self.run.cost());
+        let is_clamped = method == Method::Search(Search::Newton) && !self.ground.pinned.is_empty();
         let what = match method {
+            _ if is_clamped => CLAMPED,
+            Method::Search(_) if rate > 1.0 => "a rate above 1 takes Newton's step past the bottom that it aims for.",
             Method::Search(_) => {
                 "the parabola that Newton's method fits is a poor guide here, so the step goes too far."
             }
             _ if inertia(method) > 0.0 => {
-                "momentum carries the run so far past the bottom that the cost tops its first value."
+                "momentum carries the run so far past the bottom that its swings have topped the first cost."
+            }
+            _ if self.is_rate_falling() && has_risen && self.run.cost() > self.first_cost() => {
+                "steps land higher than they began. The rate is decaying, and may yet get low enough to close in."
             }
             _ if self.is_rate_falling() => "steps cross the bottom. As the rate decays they get shorter, and close in.",
             Method::Rule(Rule::Adagrad { .. }) => {
@@ -189,6 +201,8 @@ Brake::FlatBottom => (
         let is_mild = self.known_growth().is_some_and(|growth| growth < 0.5);
         let advice = if self.is_rate_falling() || is_mild || matches!(method, Method::Rule(Rule::Adagrad { .. })) {
             ""
+        } else if is_clamped {
+            OTHER
         } else {
             LOWER
         };
@@ -224,6 +238,9 @@ Brake::FlatBottom => (
             method if inertia(method) >= 1.0 => {
                 ("a momentum of 1 or more never loses speed, so the swings grow.", "Press e to lower it.")
             }
+            Method::Search(Search::Newton) if self.run.rate() > 2.0 => {
+                ("at a rate above 2, Newton's step lands farther from the bottom than it began.", LOWER)
+            }
             Method::Search(Search::Newton) => {
                 ("the curvature is so slight that Newton's step lands far past the bottom.", LOWER)
             }
@@ -251,9 +268,10 @@ Brake::FlatBottom => (
 
     pub(super) fn noisy(&self, is_worse: bool) -> Diagnosis {
         let (text, advice) = match is_worse {
-            true => {
-                ("Noisy: at this rate the rows throw the fit about so hard that it is worse than at the start.", LOWER)
-            }
+            true => (
+                "Noisy: at this rate the rows throw the fit about so hard that at times it is worse than at the start.",
+                LOWER,
+            ),
             false if self.is_rate_falling() => (
                 "Noisy: near the bottom the rows pull different ways, so a rise in cost is normal. The jitter shrinks \
                  as the rate decays.",

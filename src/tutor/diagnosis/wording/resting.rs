@@ -1,6 +1,6 @@
 //! The words for a run that has come to an end, or never will.
 
-use super::{LOWER, MOVE, say};
+use super::{LOWER, MOVE, OTHER, say};
 use crate::descent::{Ending, Failure, Loss, Method, Reduce, Search};
 use crate::notation::short;
 use crate::tutor::Kind;
@@ -117,12 +117,13 @@ impl Case<'_> {
                     rate.map_or_else(|| "has no value".to_owned(), |rate| format!("gives {}, below 0,", short(rate)));
                 (format!("the rate's formula {gives} at this step."), "Press e to change the rate.")
             }
-            Failure::Singular if self.run.cost() > self.first_cost() => (
- "Newton's steps ran away to where the curvature is 0 (a singular Hessian), and it cannot divide by that.".to_owned(), LOWER),
-Failure::Singular => (
+            Failure::Singular if self.run.cost() > self.first_cost() => {
+                ("Newton's steps ran away to where the curvature is 0, and it cannot divide by that.".to_owned(), LOWER)
+            }
+            Failure::Singular => (
                 "Newton's method divides by the curvature, and here that is 0 in some direction (a singular Hessian)."
                     .to_owned(),
-                "Press e to try another method.",
+                OTHER,
             ),
             _ => (
                 "the update divides 0 by 0, since a slope has been 0 and epsilon is 0 too.".to_owned(),
