@@ -70,6 +70,11 @@ impl Rule {
 impl Method {
     pub const PLAIN: Self = Self::Rule(Rule::Plain);
 
+    /// Whether it finds each step's rate by trying the cost.
+    pub fn seeks_its_rate(self) -> bool {
+        matches!(self, Self::Search(Search::DoubleHalve | Search::Backtracking))
+    }
+
     /// The method that the keys name, with its defaults filled in.
     pub(super) fn new(keys: &Changes) -> Self {
         let momentum = keys.momentum.unwrap_or(0.9);

@@ -27,6 +27,7 @@ impl Schedule {
             (Method::Search(Search::DoubleHalve), _) if t == 0 => last,
             (Method::Search(Search::DoubleHalve), _) => Search::doubled_or_halved(last, refused),
             (_, Rate::Fixed(rate)) => *rate,
+            _ if t < PLAIN_STEPS => settings.rate.at(t, t / settings.steps_per_pass()),
             (_, Rate::Formula(tape)) => self.work_out(tape, t, settings.steps_per_pass()),
         }
     }
@@ -34,9 +35,6 @@ impl Schedule {
     /// Each call looks twice as far ahead as the last, so that a single step pays for a single rate.
     #[cold]
     fn work_out(&mut self, tape: &Tape, t: u64, steps_per_pass: u64) -> f64 {
-        if t < PLAIN_STEPS {
-            return tape.at(&[t as f64, (t / steps_per_pass) as f64])[0];
-        }
         let count = (2 * self.rates.len()).clamp(1, MOST_AHEAD);
         let column = |unit: u64| Arc::new((t..t + count as u64).map(|step| (step / unit) as f64).collect());
         (self.first, self.rates) = (t, tape.quick_column(&[column(1), column(steps_per_pass)], Rows::First(count)));

@@ -200,15 +200,17 @@ impl Tape {
 
     /// The first output, for each of the rows.
     pub fn column(&self, parameters: &[f64], columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
-        let mut values = Vec::with_capacity(rows.count());
-        self.each_block(parameters, columns, rows, |outputs| values.extend_from_slice(&outputs[0]));
-        values
+        self.first_output(kernels::apply, parameters, columns, rows)
     }
 
     /// [`Tape::column`] with no parameters, several times quicker where the last digit may differ.
     pub fn quick_column(&self, columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
+        self.first_output(kernels::approximate, &[], columns, rows)
+    }
+
+    fn first_output(&self, kernel: Kernel, parameters: &[f64], columns: &[Arc<Vec<f64>>], rows: Rows) -> Vec<f64> {
         let mut values = Vec::with_capacity(rows.count());
-        self.blocks(kernels::approximate, &[], columns, rows, |outputs| values.extend_from_slice(&outputs[0]));
+        self.blocks(kernel, parameters, columns, rows, |outputs| values.extend_from_slice(&outputs[0]));
         values
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::descent::{Loss, Method, Search, Settings};
+use crate::descent::{Loss, Settings};
 use crate::notation::plural;
 
 /// One chart of a descent.
@@ -66,8 +66,7 @@ impl ChartKind {
 
     /// The charts for a descent that names none, the most telling first.
     pub fn defaults(settings: &Settings) -> Vec<Self> {
-        let searches = matches!(settings.method, Method::Search(Search::DoubleHalve | Search::Backtracking));
-        let rate = (searches || settings.rate.fixed().is_none()).then_some(Self::Rate);
+        let rate = (settings.method.seeks_its_rate() || settings.rate.fixed().is_none()).then_some(Self::Rate);
         let kinds = match settings.objective.fit() {
             Some(_) => &[Self::Fit, Self::Cost, Self::Parameters, Self::Curve, Self::Contour][..],
             None => &[Self::Curve, Self::Contour, Self::Cost, Self::Parameters],

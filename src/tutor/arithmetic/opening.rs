@@ -4,7 +4,7 @@ use super::clause::Clause;
 use super::page::Page;
 use super::slope::{self, Slopes};
 use super::{formulas, rules};
-use crate::descent::{Feature, Fit, Loss, Reduce, Run, Settings};
+use crate::descent::{Feature, Loss, Reduce, Run, Settings};
 use crate::formula::{Formula, Leaf};
 use crate::notation::{Line, Role, plural};
 
@@ -64,12 +64,14 @@ pub fn costs(settings: &Settings) -> Vec<Clause> {
 
 /// The formula with each standardized column under its label.
 fn labelled(text: &str, settings: &Settings) -> String {
-    let features = settings.objective.fit().map(Fit::features).unwrap_or_default();
+    let Some(fit) = settings.objective.fit().filter(|_| settings.keys.standardize == Some(true)) else {
+        return text.to_owned();
+    };
     let (mut labelled, mut copied) = (String::new(), 0);
     for (leaf, span) in Formula::parse(text).iter().flat_map(Formula::leaves) {
         let is_scaled =
             |feature: &&Feature| feature.scale.is_some() && matches!(leaf, Leaf::Name(name) if *name == feature.name);
-        if let Some((feature, before)) = features.iter().find(is_scaled).zip(text.get(copied..span.start)) {
+        if let Some((feature, before)) = fit.features().iter().find(is_scaled).zip(text.get(copied..span.start)) {
             labelled.extend([before, &feature.label()]);
             copied = span.end;
         }

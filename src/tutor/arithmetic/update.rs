@@ -135,9 +135,10 @@ impl<'a> Update<'a> {
         let (from, rate) = (self.step.before.parameters[index], self.step.after.rate);
         let direction = self.direction(index, &Figures::new(FEWEST_DIGITS)).0;
         let to = from - rate * direction;
-        let is_unseen = digits_to_tell(from, to) > MOST_TELLING;
-        let digits = if is_unseen { FEWEST_DIGITS } else { digits_to_tell(from, to) };
-        let is_fixed = self.settings.rate.fixed().is_some() && !self.is_search();
+        let telling = digits_to_tell(from, to);
+        let is_unseen = telling > MOST_TELLING;
+        let digits = if is_unseen { FEWEST_DIGITS } else { telling };
+        let is_fixed = self.settings.rate.fixed().is_some() && !self.settings.method.seeks_its_rate();
         let sum = |figures: &Figures| {
             let rate = if is_fixed { figures.constant(rate) } else { figures.number(rate) };
             let direction = if in_full { self.direction(index, figures).1 } else { figures.operand(direction) };
@@ -166,10 +167,6 @@ impl<'a> Update<'a> {
         name.and(number(from, Role::Plain)).then(" → ").and(number(to, Role::Strong))
     }
 
-    fn is_search(&self) -> bool {
-        matches!(self.settings.method, Method::Search(Search::DoubleHalve | Search::Backtracking))
-    }
-
     fn is_refused(&self) -> bool {
         self.settings.method == Method::Search(Search::DoubleHalve) && self.step.after.refused > 0
     }
@@ -177,7 +174,7 @@ impl<'a> Update<'a> {
     /// What a search learned from the whole cost, in ever shorter ways. Other methods have nothing to add.
     pub fn search(&self) -> Vec<Clause> {
         let (Step { before, after, .. }, objective) = (self.step, &self.settings.objective);
-        if !self.is_search() {
+        if !self.settings.method.seeks_its_rate() {
             return self.hessian().into_iter().collect();
         }
         let old = before.cost(objective);

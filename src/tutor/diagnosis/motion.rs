@@ -46,7 +46,7 @@ impl Case<'_> {
     pub fn unrest(&self, trend: &Trend) -> Option<Finding> {
         let method = self.settings().method;
         let step = self.run.last_step()?;
-        if matches!(method, Method::Search(Search::DoubleHalve | Search::Backtracking)) {
+        if method.seeks_its_rate() {
             return None;
         }
         let travel = between(&step.before.parameters, &step.after.parameters);
@@ -133,11 +133,19 @@ impl Case<'_> {
         rate.at(2 * step + 1, 2 * step / self.settings().steps_per_pass() + 1) < 0.99 * rate.at(0, 0)
     }
 
+    /// Whether the last step raised the cost.
+    pub fn has_risen(&self) -> bool {
+        self.run.last_step().is_some_and(|step| step.before.cost(self.run.objective()) < self.run.cost())
+    }
+
+    /// Whether a bound holds one of the parameters that Newton's step moves together.
+    pub fn is_clamped(&self) -> bool {
+        self.settings().method == Method::Search(Search::Newton) && !self.ground.pinned.is_empty()
+    }
+
     /// Steps that cross the bottom and yet make headway, if these do.
     pub fn overshoot(&self, trend: &Trend) -> Option<Finding> {
-        let method = self.settings().method;
-
-        let rose = self.run.last_step().is_some_and(|step| step.before.cost(self.run.objective()) < self.run.cost());
+        let (method, rose) = (self.settings().method, self.has_risen());
         match method {
             Method::Search(Search::Newton) => (rose || self.crossing() > 0.5).then_some(Finding::Overshooting),
             Method::Search(_) => None,

@@ -98,7 +98,7 @@ impl Case<'_> {
 
     fn is_cornered(&self) -> bool {
         let terrain = self.ground.terrain;
-        matches!(self.settings().method, Method::Search(Search::DoubleHalve | Search::Backtracking))
+        self.settings().method.seeks_its_rate()
             && terrain.has_corners
             && self.way.end == End::Bottom
             && self.way.gain < 1e-6 * (self.first_cost() - terrain.cost(self.state))
@@ -157,7 +157,7 @@ impl Case<'_> {
         });
         if self.is_cornered() {
             Brake::Corner
-        } else if is_newton && !ground.pinned.is_empty() {
+        } else if self.is_clamped() {
             Brake::Clamp
         } else if is_saddle && strain > 0.03 {
             Brake::Saddle

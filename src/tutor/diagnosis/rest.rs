@@ -3,7 +3,7 @@
 use super::ground::{Axis, Ground};
 use super::way::End;
 use super::{Case, Finding};
-use crate::descent::{Bucket, Ending, Method, Rule, Search};
+use crate::descent::{Bucket, Ending, Method, Rule};
 use crate::tutor::vector::{between, dot, length, moved, scaled, unit};
 
 /// A run has arrived when this share of its way is left.
@@ -71,8 +71,7 @@ impl Case<'_> {
         let cost = terrain.cost(self.state);
         let fallen = self.first_cost() - cost;
         // A search judges by the cost, so it can get no nearer than the cost's last digit shows.
-        let is_blind = matches!(self.settings().method, Method::Search(Search::DoubleHalve | Search::Backtracking))
-            && way.gain <= 1e-14 * cost.abs();
+        let is_blind = self.settings().method.seeks_its_rate() && way.gain <= 1e-14 * cost.abs();
         let is_near =
             self.is_small(&way.to, 0.0) || (self.is_small(&way.to, share) && way.gain <= share * fallen.abs());
         // A corner blinds a search too, wherever it is met.

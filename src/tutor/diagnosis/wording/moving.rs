@@ -171,11 +171,8 @@ impl Case<'_> {
 
     pub(super) fn overshooting(&self) -> Diagnosis {
         let (method, rate) = (self.settings().method, self.run.rate());
-        let has_risen =
-            self.run.last_step().is_some_and(|step| step.before.cost(self.run.objective()) < self.run.cost());
-        let is_clamped = method == Method::Search(Search::Newton) && !self.ground.pinned.is_empty();
         let what = match method {
-            _ if is_clamped => CLAMPED,
+            _ if self.is_clamped() => CLAMPED,
             Method::Search(_) if rate > 1.0 => "a rate above 1 takes Newton's step past the bottom that it aims for.",
             Method::Search(_) => {
                 "the parabola that Newton's method fits is a poor guide here, so the step goes too far."
@@ -183,7 +180,7 @@ impl Case<'_> {
             _ if inertia(method) > 0.0 => {
                 "momentum carries the run so far past the bottom that its swings have topped the first cost."
             }
-            _ if self.is_rate_falling() && has_risen && self.run.cost() > self.first_cost() => {
+            _ if self.is_rate_falling() && self.has_risen() && self.run.cost() > self.first_cost() => {
                 "steps land higher than they began. The rate is decaying, and may yet get low enough to close in."
             }
             _ if self.is_rate_falling() => "steps cross the bottom. As the rate decays they get shorter, and close in.",
@@ -201,7 +198,7 @@ impl Case<'_> {
         let is_mild = self.known_growth().is_some_and(|growth| growth < 0.5);
         let advice = if self.is_rate_falling() || is_mild || matches!(method, Method::Rule(Rule::Adagrad { .. })) {
             ""
-        } else if is_clamped {
+        } else if self.is_clamped() {
             OTHER
         } else {
             LOWER
