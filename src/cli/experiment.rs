@@ -36,6 +36,15 @@ pub struct Arguments {
     /// The columns' names, for a file with no header
     #[arg(long, value_name = "x,y", value_delimiter = ',', requires = "data")]
     names: Option<Vec<String>>,
+    /// The file's first row holds names, even if they are numbers
+    #[arg(long, requires = "data", conflicts_with = "no_header")]
+    header: bool,
+    /// The file's first row is data
+    #[arg(long, requires = "data")]
+    no_header: bool,
+    /// The file's encoding, such as gbk or windows-1252, if it is not UTF-8
+    #[arg(long, value_name = "NAME", requires = "data")]
+    encoding: Option<String>,
     /// Print the run, or with toml the lesson, instead of opening the notebook
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -77,7 +86,7 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
 
 /// The lesson, and what was decided on the user's behalf.
 fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
-    let Arguments { formula, function, data, holdout, names, mut flags, .. } = arguments;
+    let Arguments { formula, function, data, holdout, names, header, no_header, encoding, mut flags, .. } = arguments;
     if let Some(formula) = formula.or(function) {
         if formula.strip_prefix("--").is_some_and(|flag| flag.starts_with(char::is_alphabetic)) {
             return Err(Failure::usage(format!("there is no flag `{formula}`"), "`downhill try --help` lists them"));
@@ -97,12 +106,13 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
         return Err(Failure::usage(format!("--{key} has no effect here: {reason}"), "remove it, or add what it needs"));
     }
 
+    let recipe = Recipe { names, header: (header || no_header).then_some(header), encoding, ..Recipe::default() };
     let (mut tables, mut recipes) = (Tables::new(), IndexMap::new());
     for (name, path) in [("data", &data), ("holdout", &holdout)] {
         let Some(path) = path else { continue };
-        tables.insert(name.to_owned(), Arc::new(read_file(path, names.as_deref())?));
+        tables.insert(name.to_owned(), Arc::new(read_file(path, recipe.read_options()?)?));
         let file = std::path::absolute(path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned();
-        recipes.insert(name.to_owned(), Recipe { file: Some(file), names: names.clone(), ..Recipe::default() });
+        recipes.insert(name.to_owned(), Recipe { file: Some(file), ..recipe.clone() });
     }
     let locate = |faults: Vec<Fault>| Failure::Faults(faults.into_iter().map(|fault| flags.locate(fault)).collect());
     let settings = complete(keys.clone(), Arc::new(tables)).map_err(locate)?;

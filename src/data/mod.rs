@@ -1,12 +1,9 @@
 //! Tables of data, and reading them from text as people save it.
 //!
-//! A file streams through `blocks`. Its first rows give a `sample` for each possible separator, and `layout` takes
-//! the one that makes the best table, with its `header`. Then `cells` reads every block by that layout.
+//! `file` turns a file into text. Each possible separator splits its first `rows` into a `sample`, and `layout` takes
+//! the sample that makes the best table, with its `header`. Then `read` goes through all rows once, by that layout.
 
-mod blocks;
-mod cells;
 mod column;
-mod fields;
 mod file;
 mod generate;
 mod header;
@@ -14,6 +11,7 @@ mod layout;
 mod name;
 mod number;
 mod read;
+mod rows;
 mod sample;
 mod table;
 #[cfg(test)]
@@ -21,8 +19,9 @@ mod tests;
 mod totals;
 mod write;
 
-pub use column::Column;
-pub use file::{decode, read_regular};
+pub use column::{Classes, Column};
+pub use encoding_rs::Encoding;
+pub use file::{decode, encoding, fence, read_regular};
 pub use generate::{generate, stream};
 pub use read::{read_bytes, read_file};
 pub use table::Table;
@@ -32,4 +31,15 @@ pub use write::spreadsheet_safe;
 pub const MAX_VALUES: usize = 100_000_000;
 const MAX_FILE_BYTES: u64 = 1_000_000_000;
 const MAX_COLUMNS: usize = 1_000_000;
-const MAX_ROW_BYTES: usize = 32_000_000;
+const MAX_LINE_BYTES: usize = 32_000_000;
+
+/// What a user may say about a file. The default works everything out from the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions<'a> {
+    /// The columns' names, which replace any header.
+    pub names: Option<&'a [String]>,
+    /// Whether the first row holds names.
+    pub header: Option<bool>,
+    /// The default is UTF-8. A byte-order mark overrules it.
+    pub encoding: Option<&'static Encoding>,
+}

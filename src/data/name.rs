@@ -2,7 +2,15 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+/// The most characters of a value that a message shows.
 const SHOWN: usize = 40;
+const UNITS: &str = "mm cm m km ft mi mg g kg lb lbs oz ms s sec min hr hrs yr yrs ml mol kpa hz kw kwh deg rad \
+    usd eur gbp m2 m3 m² m³ m/s km/h mph seconds minutes hours days years metres meters grams dollars euros percent";
+
+/// Whether the text could name a column, unlike `(cm)`, `$` or `kg`.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic) && !UNITS.split_whitespace().any(|unit| text.eq_ignore_ascii_case(unit))
+}
 
 /// One spelling for all that look the same: accents composed, and single plain spaces between words.
 pub fn normal_name(name: &str) -> String {

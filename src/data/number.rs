@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 
 /// What a column means by a point and by a comma.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum DecimalMark {
     /// `1,234.5`
     Point,
     /// `1.234,5`
@@ -31,22 +31,52 @@ pub struct Readings {
 const GROUP_MARKS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
 /// Longer than any float that is written out in full.
-const LONGEST: usize = 1200;
+const MAX_LENGTH: usize = 1200;
 
-pub fn is_missing(text: &str) -> bool {
-    matches!(text, "" | "NA")
+/// `?`, and the marks that pandas' `read_csv` takes for a missing value.
+const GAPS: [&str; 20] = [
+    "", "?", "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "NaN", "nan", "-NaN", "-nan", "NULL", "null",
+    "None", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
+];
+/// These may mean a missing value too, or else 0 or a mistake, so a used column may not hold them.
+const LIKELY_GAPS: [&str; 12] = ["na", "n/a", "n.a.", "nan", "null", "none", "missing", ".", "-", "--", "–", "—"];
+
+/// What a field looks like, before its column is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Number,
+    /// A missing value, or something that stands where a value failed.
+    Gap,
+    Text,
 }
 
-/// Whether the text is another program's way to say that there is no value.
-pub fn means_missing(text: &str) -> bool {
-    let words = ["na", "n/a", "#n/a", "n.a.", "<na>", "nan", "null", "none", "missing", "?", ".", "-", "--", "–", "—"];
-    text.is_empty() || words.iter().any(|word| text.eq_ignore_ascii_case(word))
+impl Kind {
+    pub fn of(text: &str) -> Self {
+        match parse(text, '.').or_else(|| parse(text, ',')) {
+            Some(_) => Self::Number,
+            None if is_gap(text) || is_likely_gap(text) || is_spreadsheet_error(text) => Self::Gap,
+            None => Self::Text,
+        }
+    }
 }
 
-/// `#N/A`, `#DIV/0!`, `#NAME?`, and the like in other languages.
-pub fn is_spreadsheet_error(text: &str) -> bool {
+pub fn is_gap(text: &str) -> bool {
+    GAPS.contains(&text)
+}
+
+fn is_likely_gap(text: &str) -> bool {
+    LIKELY_GAPS.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// 1 for True and 0 for False, in capitals or not.
+pub fn truth_value(text: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|value| value as f64)
+}
+
+/// `#DIV/0!`, `#NAME?`, and the like in other languages.
+fn is_spreadsheet_error(text: &str) -> bool {
     let shouted = text.starts_with('#') && text.ends_with(['!', '?']) && !text.contains(char::is_lowercase);
-    shouted || matches!(text, "#N/A" | "#NV" | "#N/D")
+    shouted || matches!(text, "#NV" | "#N/D")
 }
 
 impl Readings {
@@ -59,11 +89,8 @@ impl Readings {
     }
 }
 
-impl Style {
-    pub fn has_decimal_point(self) -> bool {
-        matches!(self, Self::Point | Self::LikelyPoint)
-    }
-
+impl DecimalMark {
+    #[inline]
     pub fn read(self, text: &str) -> Option<f64> {
         match self {
             Self::Point => parse(text, '.'),
@@ -79,10 +106,17 @@ impl Style {
     }
 }
 
+#[inline]
 fn parse(text: &str, mark: char) -> Option<f64> {
+    // Most numbers are written as programs write them. Ending in a digit rules out `inf` and `nan`.
+    let could_be_plain = text.ends_with(|c: char| c.is_ascii_digit()) && (mark == '.' || !text.contains('.'));
+    could_be_plain.then(|| fast_float2::parse(text).ok()).flatten().or_else(|| parse_with_marks(text, mark))
+}
+
+fn parse_with_marks(text: &str, mark: char) -> Option<f64> {
     let unsigned = text.strip_prefix(MINUS_SIGNS);
     let digits = unsigned.or_else(|| text.strip_prefix('+')).unwrap_or(text);
-    if text.len() > LONGEST || !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
+    if text.len() > MAX_LENGTH || !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
         return None;
     }
     let (whole, rest) = digits.split_at(digits.find([mark, 'e', 'E']).unwrap_or(digits.len()));
@@ -140,7 +174,7 @@ pub fn fault(text: &str, column: &str) -> Diagnostic {
         _ if is_spreadsheet_error(text) => {
             error("is a spreadsheet's error").help("mend that cell, or write NA to leave the row out")
         }
-        _ if means_missing(text) => error("is not a number").help("for a missing value, write NA or nothing"),
+        _ if is_likely_gap(text) => error("is not a number").help("for a missing value, write NA or nothing"),
         _ if text.strip_suffix('%').is_some_and(is_number) => {
             error("is a percentage").help("save the column as plain numbers: 50% as either 50 or 0.5")
         }
@@ -164,20 +198,20 @@ mod tests {
     #[test]
     fn grouped_and_signed_numbers_have_their_values() {
         let cases = [
-            ("1,234,567.5", Style::Point, 1234567.5),
-            ("12,34,567", Style::Point, 1234567.0),
-            ("1'234.5", Style::Unknown, 1234.5),
-            ("1.234", Style::LikelyPoint, 1.234),
-            ("1.234", Style::Comma, 1234.0),
-            ("-1.234.567,25", Style::Comma, -1234567.25),
-            ("1\u{202f}234,5", Style::Comma, 1234.5),
-            ("0,234", Style::Unknown, 0.234),
-            ("1234,567", Style::Unknown, 1234.567),
-            ("−1,5E−03", Style::Comma, -0.0015),
-            ("+.5", Style::Point, 0.5),
+            ("1,234,567.5", DecimalMark::Point, 1234567.5),
+            ("12,34,567", DecimalMark::Point, 1234567.0),
+            ("1'234.5", DecimalMark::Unknown, 1234.5),
+            ("1.234", DecimalMark::LikelyPoint, 1.234),
+            ("1.234", DecimalMark::Comma, 1234.0),
+            ("-1.234.567,25", DecimalMark::Comma, -1234567.25),
+            ("1\u{202f}234,5", DecimalMark::Comma, 1234.5),
+            ("0,234", DecimalMark::Unknown, 0.234),
+            ("1234,567", DecimalMark::Unknown, 1234.567),
+            ("−1,5E−03", DecimalMark::Comma, -0.0015),
+            ("+.5", DecimalMark::Point, 0.5),
         ];
-        for (text, style, value) in cases {
-            assert_eq!(style.read(text), Some(value), "{text}");
+        for (text, mark, value) in cases {
+            assert_eq!(mark.read(text), Some(value), "{text}");
         }
     }
 
@@ -186,13 +220,13 @@ mod tests {
         for text in
             ["1,2,3", "31.01.2024", "192.168.1.1", "1 2", "--1", "-+1", "1e", "1e999", "inf", "nan", "0x10", "."]
         {
-            for style in [Style::Point, Style::Comma, Style::LikelyPoint, Style::Unknown] {
-                assert_eq!(style.read(text), None, "{text}");
+            for mark in [DecimalMark::Point, DecimalMark::Comma, DecimalMark::LikelyPoint, DecimalMark::Unknown] {
+                assert_eq!(mark.read(text), None, "{text}");
             }
         }
-        assert_eq!(Style::Comma.read("2.5"), None);
-        assert_eq!(Style::Point.read("2,5"), None);
-        assert_eq!(Style::LikelyPoint.read("1,234"), None);
-        assert_eq!(Style::Unknown.read("1.234"), None);
+        assert_eq!(DecimalMark::Comma.read("2.5"), None);
+        assert_eq!(DecimalMark::Point.read("2,5"), None);
+        assert_eq!(DecimalMark::LikelyPoint.read("1,234"), None);
+        assert_eq!(DecimalMark::Unknown.read("1.234"), None);
     }
 }

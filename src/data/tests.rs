@@ -3,11 +3,15 @@
 use std::fmt::Write;
 
 use super::*;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source};
 use crate::notation::Charset;
 
 fn read(text: &str) -> Result<Table, Diagnostic> {
-    read_bytes("a.csv", text.as_bytes(), None)
+    read_bytes("a.csv", text.as_bytes(), ReadOptions::default())
+}
+
+fn named(names: &[String]) -> ReadOptions<'_> {
+    ReadOptions { names: Some(names), ..ReadOptions::default() }
 }
 
 fn numbers(text: &str, name: &str) -> Result<Vec<f64>, Diagnostic> {
@@ -86,7 +90,7 @@ fn excels_utf_16_is_read() {
     let units = || "\u{feff}größe\t体重\r\n1,5\t2\r\n".encode_utf16();
     for bytes in [units().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), units().flat_map(u16::to_be_bytes).collect()]
     {
-        assert_eq!(csv(&read_bytes("a", &bytes, None).unwrap()), "größe,体重\n1.5,2\n");
+        assert_eq!(csv(&read_bytes("a", bytes, ReadOptions::default()).unwrap()), "größe,体重\n1.5,2\n");
     }
 }
 
@@ -95,7 +99,7 @@ fn a_file_with_no_header_keeps_its_first_row() {
     let names = ["x".to_owned(), "y".to_owned()];
     for file in ["1,5\n2,6\n", "1 5\n2 6\n", "1,0;5,0\n2,0;6,0\n", "# my data\n1 5\n2 6\n", "Title,\n1,5\n2,6\n"] {
         assert_holds(file, "c2", &[5.0, 6.0]);
-        assert_eq!(csv(&read_bytes("a", file.as_bytes(), Some(&names)).unwrap()), "x,y\n1,5\n2,6\n", "{file:?}");
+        assert_eq!(csv(&read_bytes("a", file.as_bytes(), named(&names)).unwrap()), "x,y\n1,5\n2,6\n", "{file:?}");
     }
     assert_holds("Ann,NA\nBo,6\n", "c2", &[f64::NAN, 6.0]);
     assert_holds("Ann,2019,2020\nBo,2018,2021\n", "c2", &[2019.0, 2018.0]);
@@ -105,7 +109,7 @@ fn a_file_with_no_header_keeps_its_first_row() {
 fn names_must_agree_with_the_file() {
     let fault = |file: &str, names: &str| {
         let names: Vec<String> = names.split(',').map(str::to_owned).collect();
-        read_bytes("a", file.as_bytes(), Some(&names)).unwrap_err().message
+        read_bytes("a", file.as_bytes(), named(&names)).unwrap_err().message
     };
     assert_eq!(fault("1,2,3\n", "x,y"), "this file has 3 columns, but `names` gives 2 names");
     assert_eq!(fault("1,2\n", "x,x"), "`names` gives `x` twice");
@@ -134,10 +138,136 @@ fn one_column_is_a_table() {
 }
 
 #[test]
-fn only_gaps_and_na_are_missing() {
-    assert_holds("x,y\n1,\n2,NA\n3, \"\" \n4,0\n", "y", &[f64::NAN, f64::NAN, f64::NAN, 0.0]);
+fn the_usual_marks_for_a_missing_number_are_gaps() {
+    // `?`, and the default `na_values` of pandas' `read_csv`.
+    let marks =
+        "?||\"\"|#N/A|#N/A N/A|#NA|-1.#IND|-1.#QNAN|-NaN|-nan|1.#IND|1.#QNAN|<NA>|N/A|NA|NULL|NaN|None|n/a|nan|null";
+    for mark in marks.split('|') {
+        assert_holds(&format!("x,y\n1,{mark}\n2,5\n4,0\n"), "y", &[f64::NAN, 5.0, 0.0]);
+        assert_holds(&format!("{mark},1\n5,2\n0,4\n"), "c1", &[f64::NAN, 5.0, 0.0]);
+    }
     assert_holds("x\ty\tz\n\t1\t2\n3\t\t4\n", "y", &[1.0, f64::NAN]);
-    assert_refused("x,y\n1,2\n2,nan\n", "y", "3:3", "write NA or nothing");
+    assert_holds("18.5  130.0\t\"van one\"\n25.0  ?\t\"van two\"\n", "c2", &[130.0, f64::NAN]);
+    assert_refused("x,y\n1,2\n2,-\n", "y", "3:3", "write NA or nothing");
+}
+
+#[test]
+fn a_mark_is_a_value_where_it_could_be_a_category() {
+    let table = read("garage,region,x\nNone,NA,1\nAttached,EU,2\n?,,3\nnull,EU,4\n").unwrap();
+    let matches =
+        |name, text, compared| format!("{:?}", table.column(name).unwrap().matches_among(text, compared).unwrap());
+    assert_eq!(matches("garage", "None", &["None"]), "[1.0, 0.0, NaN, 0.0]");
+    assert_eq!(matches("garage", "Attached", &["Attached"]), "[0.0, 1.0, NaN, 0.0]");
+    assert_eq!(matches("region", "EU", &["EU"]), "[NaN, 1.0, NaN, 1.0]");
+    assert_eq!(matches("region", "EU", &["EU", "NA"]), "[0.0, 1.0, NaN, 1.0]");
+    assert_eq!(matches("region", "NA", &["NA"]), "[1.0, 0.0, NaN, 0.0]");
+}
+
+#[test]
+fn true_and_false_are_one_and_zero() {
+    let file = "x,passed\n1,False\n2,TRUE\n3,None\n4,True\n5,false\n";
+    assert_holds(file, "passed", &[0.0, 1.0, f64::NAN, 1.0, 0.0]);
+    let matches = read(file).unwrap().column("passed").unwrap().matches("False").unwrap();
+    assert_eq!(format!("{matches:?}"), "[1.0, 0.0, NaN, 0.0, 0.0]");
+    assert_refused("x,y\n1,2.5\n2,TRUE\n", "y", "3:3", "is not a number");
+    assert_refused("x,y\n1,no\n2,yes\n", "y", "2:3", "y == \"yes\"");
+}
+
+#[test]
+fn classes_are_the_distinct_texts_in_sorted_order() {
+    let table = read("kind,typo,x\nrose,1,1\nNA,2,2\niris,3x,3\nZoe\u{308},4,4\nrose,5,5\nZoë,6,7\n").unwrap();
+    let classes = table.column("kind").unwrap().classes().unwrap();
+    assert_eq!(classes.names, ["Zoë", "iris", "rose"]);
+    assert_eq!(format!("{:?}", classes.numbers), "[2.0, NaN, 1.0, 0.0, 2.0, 0.0]");
+    assert_eq!(["kind", "typo", "x"].map(|name| table.column(name).unwrap().is_text()), [true, false, false]);
+}
+
+#[test]
+fn a_first_row_of_numbers_that_could_be_names_needs_a_word_from_the_user() {
+    let doubtful = [
+        "0,1\n7,9\n8,3\n",
+        "0 1 2\n0.5 7 9\n",
+        "0;1\n7,5;9\n",
+        "0,1,kind\n7,9,cat\n",
+        "0\n7.5\n8.5\n",
+        "2019,2020\n7,9\n",
+        "1,2\n0.5,1.5\n1.5,2.5\n3.5,0.5\n",
+        "400,410,420\n7,9,8\n8,3,5\n6,5,4\n",
+    ];
+    for file in doubtful {
+        assert_refused(file, "c1", "1:1", "--no-header");
+        let rows = |header| read_bytes("a", file, ReadOptions { header, ..ReadOptions::default() }).unwrap().rows();
+        assert_eq!([rows(Some(true)), rows(Some(false))], [file.lines().count() - 1, file.lines().count()], "{file:?}");
+    }
+    for file in ["1,2\n2,4\n3,6\n4,8\n", "0,0\n0,1\n", "0.0,1.0\n1.0,3.0\n", "1,2,3\n4,5,6\n7,8,9\n", "0\n1\n2\n"] {
+        assert_eq!(read(file).unwrap().rows(), file.lines().count(), "{file:?}");
+    }
+}
+
+#[test]
+fn names_do_not_turn_a_header_of_numbers_into_data() {
+    let names = ["a", "b", "c"].map(str::to_owned);
+    for file in ["0,1,2\n0,7,9\n", ",0,1\n0,7,9\n", "0,1,y\n0,7,9\n"] {
+        assert!(read_bytes("a", file, named(&names)).unwrap_err().sentence().contains("--header"), "{file:?}");
+        let table = read_bytes("a", file, ReadOptions { header: Some(true), ..named(&names) }).unwrap();
+        assert_eq!(csv(&table), "a,b,c\n0,7,9\n");
+    }
+}
+
+#[test]
+fn a_table_of_text_is_not_split_at_its_spaces() {
+    for separator in [",", ";", "\t"] {
+        for quote in ["", "\""] {
+            let rows = [["size", "age"], ["very big", "2 to 5 days"], ["so small", "6 to 9 days"]];
+            let file = rows.map(|row| row.map(|field| format!("{quote}{field}{quote}")).join(separator)).join("\n");
+            assert_eq!(csv(&read(&file).unwrap()), "size,age\nvery big,2 to 5 days\nso small,6 to 9 days\n");
+        }
+    }
+}
+
+#[test]
+fn a_header_that_is_one_short_leaves_the_first_field_as_a_row_name() {
+    for file in ["x,y\n0,1.5,1200\n1,-2,850\n", "x,y\n1,1.5,1200\n4,-2,850\n", "x;y\nAnn;1,5;1200\nBo;-2;850\n"] {
+        assert_holds(file, "x", &[1.5, -2.0]);
+        assert_holds(file, "y", &[1200.0, 850.0]);
+    }
+    // y may be 2,5 and 4,1.
+    assert_refused("x,y\n1,2,5\n2,4,1\n", "x", "2:5", "name every column");
+    assert_refused("x,y\n2019,2.5,7\n2020,4.5,1\n", "x", "2:10", "name every column");
+}
+
+#[test]
+fn a_markdown_fence_is_named() {
+    assert_refused("```csv\nx,y\n1,2\n```\n", "x", "1:1", "Markdown code fence");
+    assert_refused("Here it is:\n\n~~~\nx\n1\n~~~\nEnjoy!\n", "x", "3:1", "Markdown code fence");
+    assert_holds("note,x\n\"a\n```\nb\",1\n", "x", &[1.0]);
+}
+
+#[test]
+fn a_named_encoding_is_read() {
+    let files: [(&str, &[u8], &str); 3] = [
+        ("gbk", b"\xb3\xa4\xb6\xc8,y\n1,2\n", "长度"),
+        ("Shift_JIS", b"\x95\x5c,y\n1,2\n", "表"),
+        ("latin1", b"h\xf6he,y\n1,2\n", "höhe"),
+    ];
+    for (label, bytes, name) in files {
+        let options = ReadOptions { encoding: Some(encoding(label).unwrap()), ..ReadOptions::default() };
+        assert_eq!(csv(&read_bytes("a", bytes, options).unwrap()), format!("{name},y\n1,2\n"));
+        let unnamed = read_bytes("a", bytes, ReadOptions::default()).unwrap();
+        assert!(unnamed.help_for_unknown_column().unwrap().contains("--encoding"));
+    }
+}
+
+#[test]
+fn a_table_past_a_limit_is_told_the_limit() {
+    let read_six = |text| read::read_text(&Source::new("a.csv", text), ReadOptions::default(), 6);
+    assert_eq!(read_six("x,y\n1,2\n\n\n\n\n3,4\n# note\n5,6\n").unwrap().rows(), 3);
+    assert_eq!(
+        read_six("x,y\n1,2\n3,4\n5,6\n7,8\n").unwrap_err().message,
+        "this table has more values than the limit of 6"
+    );
+    let wide = "x,".repeat(MAX_COLUMNS) + "y\n";
+    assert_eq!(read(&wide).unwrap_err().message, "this row has more columns than the limit of 1,000,000");
 }
 
 #[test]
@@ -204,6 +334,20 @@ fn totals_are_not_taken_for_data() {
 }
 
 #[test]
+fn a_short_table_ends_in_totals_only_where_chance_is_unlikely() {
+    assert_refused("x,y\n1,10\n2,25\n4,31\n7,66\n", "x", "5:1", "totals");
+    assert_refused("x,y\n1.5,10\n2.5,25\n4,35\n", "x", "4:1", "totals");
+    assert_refused("n,x\na,12\nb,30\n,42\n", "x", "4:1", "totals");
+    assert_refused("n,x\na,10\nb,20\nAll shops,30\n", "x", "4:1", "totals");
+    let honest =
+        ["1,2\n2,4\n3,6", "1,3\n2,5\n3,8", "2,4\n3,6\n5,10", "0,0\n0,1\n1,0\n1,1", "1,5\n2,\n3,", "a,3\nb,4\nc,7"];
+    for rows in honest {
+        assert_eq!(read(&format!("x,y\n{rows}\n")).unwrap().rows(), rows.lines().count());
+    }
+    assert_holds("film,x\nUp,3\nJaws,4\nTotal Recall,5\n", "x", &[3.0, 4.0, 5.0]);
+}
+
+#[test]
 fn a_hashed_row_among_rows_of_text_is_not_guessed_at() {
     assert_refused("n,x\na,1\n#b,2\nc,3\n", "x", "3:1", "comment or a row");
     assert_holds("n,x\na,1\n#12 Elm St,2\nc,3\n", "x", &[1.0, 2.0, 3.0]);
@@ -211,7 +355,7 @@ fn a_hashed_row_among_rows_of_text_is_not_guessed_at() {
 
 #[test]
 fn unreadable_bytes_matter_only_where_they_are_used() {
-    let table = read_bytes("a", b"gr\xf6\xdfe,town,x\n1,K\xf6ln,2\n", None).unwrap();
+    let table = read_bytes("a", b"gr\xf6\xdfe,town,x\n1,K\xf6ln,2\n", ReadOptions::default()).unwrap();
     assert_eq!(*table.column("x").unwrap().numbers().unwrap(), [2.0]);
     assert!(table.column("größe").unwrap().numbers().unwrap_err().sentence().contains("save the file as UTF-8"));
     assert!(table.column("town").unwrap().matches("Köln").unwrap_err().sentence().contains("save the file as UTF-8"));
@@ -238,7 +382,7 @@ fn output_holds_no_formula_and_no_escape() {
 }
 
 #[test]
-fn a_file_of_many_blocks_keeps_its_order_and_its_line_numbers() {
+fn a_long_file_keeps_its_order_and_its_line_numbers() {
     const ROWS: u32 = 80_000;
     let mut file = "note,x,y\r\n".to_owned();
     (0..ROWS).for_each(|row| write!(file, "\"é\r\n{row},0\r\n\",{row},1\r\n").unwrap());

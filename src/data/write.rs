@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::Table;
-use super::column::Value;
+use super::table::Table;
 use crate::notation::{exact, printable};
 
 impl Table {
@@ -18,10 +17,10 @@ impl Table {
         };
         writer.write_record(self.names().map(|name| spreadsheet_safe(name).into_owned())).map_err(to_io)?;
         for row in 0..self.rows() {
-            let fields = self.columns.iter().map(|column| match column.value(row) {
-                Value::Number(value) => exact(value),
-                Value::Missing => "NA".to_owned(),
-                Value::Text(text) => spreadsheet_safe(&text).into_owned(),
+            let fields = self.columns.iter().map(|column| match (column.number(row), column.text(row, &[])) {
+                (Some(number), _) => exact(number),
+                (None, Some(text)) => spreadsheet_safe(&text).into_owned(),
+                (None, None) => "NA".to_owned(),
             });
             writer.write_record(fields).map_err(to_io)?;
         }

@@ -20,8 +20,18 @@ pub(super) struct Observations {
 impl Observations {
     /// One column for each leaf, which names a column of the table or `row`.
     pub fn read<'a>(table: &Table, leaves: impl Iterator<Item = &'a Leaf>) -> Result<Self, Diagnostic> {
+        let leaves: Vec<&Leaf> = leaves.collect();
+        let compared_with = |name: &String| -> Vec<&str> {
+            let text = |leaf: &&'a Leaf| match leaf {
+                Leaf::Matches { column, text } if column == name => Some(text.as_str()),
+                _ => None,
+            };
+            leaves.iter().filter_map(text).collect()
+        };
         let read = |leaf: &Leaf| match (leaf.name().and_then(|name| table.column(name)), leaf) {
-            (Some(column), Leaf::Matches { text, .. }) => column.matches(text).map(Arc::new),
+            (Some(column), Leaf::Matches { column: name, text }) => {
+                column.matches_among(text, &compared_with(name)).map(Arc::new)
+            }
             (Some(column), _) => column.numbers(),
             (None, Leaf::Name(name)) if name == "row" => {
                 Ok(Arc::new((1..=table.rows()).map(|row| row as f64).collect()))
@@ -33,7 +43,7 @@ impl Observations {
                     .suggest(name, table.names()))
             }
         };
-        let columns: Vec<Arc<Vec<f64>>> = leaves.map(read).collect::<Result<_, _>>()?;
+        let columns: Vec<Arc<Vec<f64>>> = leaves.iter().copied().map(read).collect::<Result<_, _>>()?;
         let all = Self { columns, count: table.rows(), left_out: 0, places: None, ranges: OnceLock::new() };
         let gapped: Vec<_> =
             all.columns.iter().filter(|column| column.iter().fold(false, |gap, value| gap | value.is_nan())).collect();

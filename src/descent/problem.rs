@@ -57,10 +57,14 @@ pub(super) fn objective(all_keys: &Changes, tables: &Tables) -> Result<Objective
     let mut formula = |key, text: Option<&String>, numbers: &[&str], columns: &[&str]| {
         let formula = Formula::parse(text?).map_err(|fault| faults.push(Fault::new(key, fault))).ok()?;
         // A table knows a column by more than one spelling, such as with its accents composed or not.
-        let spelled = formula
+        let mut spelled = formula
             .leaves()
             .filter_map(|(leaf, _)| leaf.name())
-            .filter(|name| !columns.is_empty() && data.is_some_and(|table| table.column(name).is_some()));
+            .filter(|name| !columns.is_empty() && data.is_some_and(|table| table.column(name).is_some()))
+            .peekable();
+        let help = data
+            .filter(|_| !columns.is_empty() && spelled.peek().is_none())
+            .and_then(|table| table.help_for_unknown_column());
         let columns: &[&str] =
             &spelled.chain(columns.iter().copied()).collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>();
         faults.extend(
@@ -68,7 +72,7 @@ pub(super) fn objective(all_keys: &Changes, tables: &Tables) -> Result<Objective
                 .unknown(numbers, columns, false)
                 .into_iter()
                 .filter(|_| names_are_known)
-                .map(|fault| Fault::new(key, fault)),
+                .map(|fault| Fault::new(key, Diagnostic { help: help.clone().or(fault.help), ..fault })),
         );
         Some(formula)
     };

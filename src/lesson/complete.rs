@@ -88,6 +88,7 @@ fn started(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Fault>> {
         let shown =
             list(columns[..columns.len().saturating_sub(1)].iter().take(16).map(|column| quoted(column)), "and");
         let help = format!("the columns are {shown}. If it is a parameter, name them all in --start");
+        let help = table.and_then(|table| table.help_for_unknown_column()).unwrap_or(help);
         return Err(fault(Diagnostic::error(format!("there is no column `{name}`")).at(span.clone()).help(help)));
     }
     if names.is_empty() {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::data::fence;
 use crate::diagnostic::Diagnostic;
 
 pub(super) type Node<'a> = Spanned<DeValue<'a>>;
@@ -14,6 +15,10 @@ const LITERAL: &str = "put the text between ''' marks, where a backslash is just
 /// The document, unless its syntax is too broken to say more, and the faults in that syntax.
 pub(super) fn parse(text: &str) -> (Option<Node<'_>>, Vec<Diagnostic>) {
     let (table, errors) = DeTable::parse_recoverable(text);
+    let first_error = errors.iter().filter_map(|error| Some(error.span()?.start)).min();
+    if let Some(fault) = first_error.and_then(|at| fence_around(text, at)) {
+        return (None, vec![fault]);
+    }
     // One [cell] makes every later [[cell]] a duplicate, but the slip is its own.
     if let Some(at) = text.find("\n[cell]").filter(|_| errors.iter().any(|error| error.message().contains("duplicate")))
     {
@@ -36,6 +41,18 @@ pub(super) fn parse(text: &str) -> (Option<Node<'_>>, Vec<Diagnostic>) {
     }
     let whole = faults.iter().all(|fault| fault.help.as_deref() == Some(LITERAL));
     (whole.then(|| Spanned::new(0..0, DeValue::Table(table.into_inner()))), faults)
+}
+
+/// A Markdown fence above the first cell, or on the line of the first error. Any other may be part of a cell's text.
+fn fence_around(text: &str, first_error: usize) -> Option<Diagnostic> {
+    let first_cell = text.find("[[cell]]").unwrap_or(text.len());
+    let mut start = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        let span = start..start + line.trim_end().len();
+        start += line.len();
+        let is_outside_cells = span.start < first_cell || (span.start..start).contains(&first_error);
+        Some(fence(line).filter(|_| is_outside_cells)?.at(span))
+    })
 }
 
 fn syntax_fault(text: &str, span: Range<usize>, message: &str) -> Diagnostic {

@@ -43,6 +43,10 @@ pub struct Data {
     pub file: Option<String>,
     /// The columns' names, for a file with no header. Without it they are c1, c2 and so on.
     pub names: Option<Vec<String>>,
+    /// Whether the file's first row holds names. It is needed only where that row could be names or data.
+    pub header: Option<bool>,
+    /// The file's encoding, such as "gbk" or "windows-1252". The default is UTF-8.
+    pub encoding: Option<String>,
     /// A table that comes with downhill.
     pub builtin: Option<BuiltIn>,
 }

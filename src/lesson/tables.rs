@@ -9,12 +9,20 @@ use super::Recipe;
 use super::document::Place;
 use super::raw::{BuiltIn, Entry};
 use super::read::Reader;
-use crate::data::{self, Column, MAX_VALUES, Table};
+use crate::data::{self, Column, MAX_VALUES, ReadOptions, Table};
 use crate::descent::Tables;
 use crate::diagnostic::Diagnostic;
 use crate::notation::{count, exact, plural};
 
 const PENGUINS: &[u8] = include_bytes!("../../lessons/data/penguins.csv");
+
+impl Recipe {
+    /// How its file is to be read, unless its `encoding` is unknown.
+    pub fn read_options(&self) -> Result<ReadOptions<'_>, Diagnostic> {
+        let encoding = self.encoding.as_deref().map(data::encoding).transpose()?;
+        Ok(ReadOptions { names: self.names.as_deref(), header: self.header, encoding })
+    }
+}
 
 impl Reader<'_> {
     /// Fills in [`Reader::tables`], and returns the recipes with their files' paths made absolute.
@@ -63,6 +71,8 @@ impl Reader<'_> {
             ("rows", recipe.rows.is_some() && recipe.generate.is_none(), "generate"),
             ("seed", recipe.seed.is_some() && recipe.generate.is_none(), "generate"),
             ("names", recipe.names.is_some() && recipe.file.is_none(), "file"),
+            ("header", recipe.header.is_some() && recipe.file.is_none(), "file"),
+            ("encoding", recipe.encoding.is_some() && recipe.file.is_none(), "file"),
         ];
         for (key, _, owner) in strays.into_iter().filter(|(_, stray, owner)| *stray && !place.get(owner).exists()) {
             let fault = Diagnostic::error(format!("`{key}` has no effect without `{owner}`")).help("remove it");
@@ -71,8 +81,13 @@ impl Reader<'_> {
         let made = match (&recipe.generate, &recipe.columns, path, recipe.builtin) {
             (Some(formulas), None, None, None) => return self.generated(recipe, formulas, place),
             (None, Some(columns), None, None) => return self.typed(columns, &place.get("columns")),
-            (None, None, Some(path), None) => data::read_file(path, recipe.names.as_deref()),
-            (None, None, None, Some(BuiltIn::Penguins)) => data::read_bytes("penguins", PENGUINS, None),
+            (None, None, Some(path), None) => {
+                let options = recipe.read_options().map_err(|fault| self.report(&place.get("encoding"), fault)).ok()?;
+                data::read_file(path, options)
+            }
+            (None, None, None, Some(BuiltIn::Penguins)) => {
+                data::read_bytes("penguins", PENGUINS, ReadOptions::default())
+            }
             (None, None, None, None) if !self.dropped.is_empty() => return None,
             _ => Err(Diagnostic::error("a table needs just one of `generate`, `columns`, `file` and `builtin`")
                 .help("for a CSV file, write file = \"name.csv\"")),

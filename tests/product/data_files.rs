@@ -15,8 +15,12 @@ fn downhill(folder: &Path, arguments: &[&str]) -> Output {
 }
 
 fn fit(path: &Path, model: &str, target: &str) -> Output {
+    fit_with(path, model, target, &["--format", "json"])
+}
+
+fn fit_with(path: &Path, model: &str, target: &str, flags: &[&str]) -> Output {
     let file = path.file_name().unwrap().to_str().unwrap();
-    downhill(path.parent().unwrap(), &["try", "--data", file, "--model", model, "--target", target, "--format", "json"])
+    downhill(path.parent().unwrap(), &[&["try", "--data", file, "--model", model, "--target", target], flags].concat())
 }
 
 fn refusal(path: &Path) -> String {
@@ -54,6 +58,51 @@ fn the_penguins_give_one_fit_however_they_are_saved() {
         // Least squares on the file, in exact fractions.
         assert!((run["exact"]["parameters"]["w"].as_f64().unwrap() - 49.6855664061001).abs() < 1e-9);
     }
+}
+
+#[test]
+fn a_table_gives_its_fit_from_flags_and_from_the_lesson_that_they_print() {
+    // Each table lies exactly on the line with this slope.
+    let cases: [(&[u8], &str, &str, &str, u64, f64); 8] = [
+        (b"0,1\n2,7\n4,13\n", "w*x + b", "y", "--names x,y --header", 2, 3.0),
+        (b"0,1\n2,7\n4,13\n", "w*c1 + b", "c2", "--no-header", 3, 3.0),
+        (b"\xb3\xa4,y\n1,2\n3,10\n", "w*长 + b", "y", "--encoding gbk", 2, 4.0),
+        (b"1  9  \"a b\"\n2  ?  \"c\"\n3  5  \"d\"\nnan  1  \"e\"\n", "w*c1 + b", "c2", "", 2, -2.0),
+        (b"x,won\n2,False\n6,True\n", "w*x + b", "won", "", 2, 0.25),
+        (
+            b"\"k\",\"age\"\n\"an ox\",\"2 to 5\"\n\"a hen\",\"6 to 9\"\n",
+            "w*(k==\"an ox\") + b",
+            "age==\"6 to 9\"",
+            "",
+            2,
+            -1.0,
+        ),
+        (b"x,y\n0,1.5,4\n1,2.5,9\n", "w*x + b", "y", "", 2, 5.0),
+        (b"k,y\nNA,9\nEU,5\nAS,2\n", "w*(k==\"NA\") + v*(k==\"EU\") + b", "y", "", 3, 7.0),
+    ];
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    for (file, model, target, flags, rows, slope) in cases {
+        fs::write(&path, file).unwrap();
+        let flags: Vec<&str> = flags.split_whitespace().collect();
+        let printed = |format| fit_with(&path, model, target, &[&flags[..], &["--format", format]].concat());
+        fs::write(folder.path().join("a.toml"), printed("toml").stdout).unwrap();
+        for output in [printed("json"), downhill(folder.path(), &["run", "a.toml", "--format", "json"])] {
+            assert!(output.status.success(), "{model}: {}", String::from_utf8_lossy(&output.stderr));
+            let run = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["runs"][0];
+            assert_eq!(run["rows"], rows, "{model}");
+            assert!((run["exact"]["parameters"]["w"].as_f64().unwrap() - slope).abs() < 1e-9, "{model}");
+        }
+    }
+}
+
+#[test]
+fn a_file_with_no_header_asks_for_names_even_with_a_start() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    fs::write(&path, "3,4\n5,9\n").unwrap();
+    let output = fit_with(&path, "w*x + b", "c2", &["--start", "w=0,b=0", "--format", "json"]);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--names x,y"));
 }
 
 #[test]

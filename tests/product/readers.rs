@@ -92,7 +92,7 @@ fn hundredths() -> impl Strategy<Value = Vec<Vec<Option<i32>>>> {
 }
 
 fn read(file: &str) -> Result<Table, Diagnostic> {
-    data::read_bytes("a.csv", file.as_bytes(), None)
+    data::read_bytes("a.csv", file, data::ReadOptions::default())
 }
 
 fn numbers(file: &str, column: usize) -> Result<Vec<Option<f64>>, Diagnostic> {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr2};
 
 use super::MAX_COLUMNS;
-use crate::diagnostic::Diagnostic;
+use super::number::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -17,17 +17,20 @@ pub enum Separator {
     /// Any run of spaces and tabs.
     Spaces,
     /// A tab, or two spaces or more, so that a name may hold single spaces.
-    Gaps,
+    WideSpaces,
+}
+
+impl Separator {
+    pub fn is_space(self) -> bool {
+        !matches!(self, Self::Byte(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quotes {
     None,
     Closed,
-    /// Opened, and still open at the end of the text.
-    Open,
-    /// Opened, and followed on a later line by a quote that cannot be its end.
-    Mismatched,
+    Unclosed,
 }
 
 #[derive(Clone, Debug)]
@@ -36,37 +39,22 @@ pub struct Field<'a> {
     pub text: Cow<'a, str>,
     pub span: Range<usize>,
     pub quotes: Quotes,
-    pub ends_row: bool,
 }
 
-#[derive(Clone, Debug)]
+impl Field<'_> {
+    pub fn kind(&self) -> Kind {
+        Kind::of(&self.text)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Row<'a> {
-    /// Never empty, and cut short one past the most columns that a table may have.
+    /// At least one, and at most one more than a table may have.
     pub fields: Vec<Field<'a>>,
     /// The number of fields up to the last that is not empty.
     pub filled: usize,
     /// Where the next line starts.
     pub end: usize,
-}
-
-/// A place in text whose lines end in LF or CRLF.
-#[derive(Clone, Copy, Debug)]
-pub struct Cursor<'a> {
-    text: &'a str,
-    separator: Separator,
-    pub at: usize,
-}
-
-impl Field<'_> {
-    pub fn is_unclosed(&self) -> bool {
-        matches!(self.quotes, Quotes::Open | Quotes::Mismatched)
-    }
-
-    pub fn unclosed_fault(&self) -> Diagnostic {
-        Diagnostic::error("this quote is never closed")
-            .at(self.span.start..self.span.start + 1)
-            .help("close it at the end of the field; a quote within a quoted field is written twice")
-    }
 }
 
 impl Row<'_> {
@@ -79,72 +67,70 @@ impl Row<'_> {
         (self.filled..=self.fields.len()).contains(&width)
     }
 
+    pub fn has_number(&self) -> bool {
+        self.fields.iter().any(|field| field.kind() == Kind::Number)
+    }
+
     /// Whether it holds nothing but separators, or a rule such as `----`.
-    pub fn is_blank(&self) -> bool {
-        let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| "-=+:".contains(c));
+    fn is_blank(&self) -> bool {
+        let is_rule = |text: &str| text.len() > 2 && text.bytes().all(|byte| matches!(byte, b'-' | b'=' | b'+' | b':'));
         self.fields.iter().all(|field| field.text.is_empty() || is_rule(&field.text))
     }
 }
 
-impl<'a> Cursor<'a> {
+/// Reads through text whose lines end in LF or CRLF.
+#[derive(Clone)]
+pub struct Splitter<'a> {
+    text: &'a str,
+    separator: Separator,
+    at: usize,
+}
+
+impl<'a> Splitter<'a> {
     pub fn new(text: &'a str, separator: Separator, at: usize) -> Self {
         Self { text, separator, at }
     }
 
-    /// Moves past empty lines and those that start with `#` and a space, and says whether a row follows.
-    #[inline]
-    pub fn find_row(&mut self) -> bool {
+    /// Fills `row` with the next row, and says whether there was one. Blank rows are passed over, and so are lines that
+    /// start with `# ` or `##`.
+    pub fn read_row(&mut self, row: &mut Row<'a>) -> bool {
         loop {
             self.at = self.past_padding(self.at);
-            match self.rest() {
+            match &self.text.as_bytes()[self.at..] {
                 [] => return false,
                 [b'\n', ..] => self.at += 1,
                 rest @ [b'#', b' ' | b'#', ..] => self.at += memchr(b'\n', rest).unwrap_or(rest.len()),
-                _ => return true,
+                _ => {
+                    self.split_row(row);
+                    if !row.is_blank() {
+                        return true;
+                    }
+                }
             }
         }
     }
 
-    pub fn rest(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.at..]
-    }
-
-    pub fn next_row(&mut self) -> Option<Row<'a>> {
-        self.find_row().then(|| self.row())
-    }
-
-    pub fn row(&mut self) -> Row<'a> {
-        let mut fields = Vec::new();
+    fn split_row(&mut self, row: &mut Row<'a>) {
+        row.fields.clear();
         let mut ended = false;
-        while !ended && fields.len() <= MAX_COLUMNS {
-            let field = self.field();
-            ended = field.ends_row;
-            fields.push(field);
+        while !ended && row.fields.len() <= MAX_COLUMNS {
+            let (field, ends_row) = self.read_field();
+            row.fields.push(field);
+            ended = ends_row;
         }
-        let filled = fields.iter().rposition(|field| !field.text.is_empty()).map_or(0, |last| last + 1);
-        Row { fields, filled, end: self.at }
+        row.filled = row.fields.iter().rposition(|field| !field.text.is_empty()).map_or(0, |last| last + 1);
+        row.end = self.at;
     }
 
-    /// Takes a field that is just a number as programs write them, with whether it ends its row. Finding the end of
-    /// the number finds the end of the field, so each byte of a large file is looked at once.
+    /// The next field, and whether it ends its row.
     #[inline]
-    pub fn plain_number(&mut self) -> Option<(f64, bool)> {
-        // Signs come in no order that a branch could predict, so this takes none on them.
-        let minus = usize::from(self.rest().first() == Some(&b'-'));
-        let digits = Some(&self.rest()[minus..]).filter(|rest| rest.first().is_some_and(u8::is_ascii_digit))?;
-        let (size, length) = fast_float2::parse_partial::<f64, _>(digits).ok()?;
-        let (next, ends_row) = self.boundary(self.at + minus + length).filter(|_| size.is_finite())?;
-        self.at = next;
-        Some((f64::from_bits(size.to_bits() | (minus as u64) << 63), ends_row))
-    }
-
-    pub fn field(&mut self) -> Field<'a> {
+    pub fn read_field(&mut self) -> (Field<'a>, bool) {
         let start = self.past_padding(self.at);
         let (quotes, end) = match self.text.as_bytes().get(start) {
-            Some(b'"') => self.quoted_end(start),
-            _ => (Quotes::None, self.bare_end(start)),
+            Some(b'"') => self.end_of_quoted(start),
+            _ => (Quotes::None, self.end_of_unquoted(start)),
         };
-        let written = self.text[start..end].trim_end();
+        let written = self.text[start..end].trim_ascii_end();
         let text = match quotes {
             Quotes::Closed => match trim(&written[1..written.len() - 1]) {
                 inner if inner.contains('"') => inner.replace("\"\"", "\"").into(),
@@ -154,33 +140,33 @@ impl<'a> Cursor<'a> {
         };
         let (next, ends_row) = self.boundary(end).unwrap_or((end, true));
         self.at = next;
-        Field { text, span: start..start + written.len(), quotes, ends_row }
+        (Field { text, span: start..start + written.len(), quotes }, ends_row)
     }
 
-    fn quoted_end(&self, start: usize) -> (Quotes, usize) {
+    fn end_of_quoted(&self, start: usize) -> (Quotes, usize) {
         let bytes = self.text.as_bytes();
         let mut end = start + 1;
-        let quotes = loop {
-            let Some(distance) = memchr(b'"', &bytes[end..]) else { break Quotes::Open };
+        while let Some(distance) = memchr(b'"', &bytes[end..]) {
             end += distance + 1;
             match bytes.get(end) {
                 Some(b'"') => end += 1,
                 _ if self.boundary(end).is_some() => return (Quotes::Closed, end),
-                _ if bytes[start..end].contains(&b'\n') => break Quotes::Mismatched,
+                // This quote opens a field of a later row.
+                _ if bytes[start..end].contains(&b'\n') => break,
                 // As in `"Big" Bob`, the quotes are part of the text.
-                _ => return (Quotes::None, self.bare_end(end)),
+                _ => return (Quotes::None, self.end_of_unquoted(end)),
             }
-        };
-        (quotes, self.bare_end(start))
+        }
+        (Quotes::Unclosed, self.end_of_unquoted(start))
     }
 
-    fn bare_end(&self, start: usize) -> usize {
+    fn end_of_unquoted(&self, start: usize) -> usize {
         let bytes = self.text.as_bytes();
-        match self.separator {
+        let end = match self.separator {
             Separator::Byte(separator) => memchr2(separator, b'\n', &bytes[start..]).map(|length| start + length),
             _ => (start..bytes.len()).find(|at| bytes[*at].is_ascii_whitespace() && self.boundary(*at).is_some()),
-        }
-        .unwrap_or(bytes.len())
+        };
+        end.unwrap_or(bytes.len())
     }
 
     /// If a field can end here: where the next one starts, and whether that is in a new row.
@@ -193,7 +179,7 @@ impl<'a> Cursor<'a> {
             (Some(b'\n'), _) => Some((next + 1, true)),
             (None, _) => Some((next, true)),
             (_, Separator::Spaces) if next > at => Some((next, false)),
-            (_, Separator::Gaps) if next > at + 1 || bytes[at] == b'\t' => Some((next, false)),
+            (_, Separator::WideSpaces) if next > at + 1 || bytes[at] == b'\t' => Some((next, false)),
             _ => None,
         }
     }
@@ -208,6 +194,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
+#[inline]
 fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
