@@ -63,8 +63,8 @@ fn the_penguins_give_one_fit_however_they_are_saved() {
 #[test]
 fn a_table_gives_its_fit_from_flags_and_from_the_lesson_that_they_print() {
     // Each table lies exactly on the line with this slope.
-    let cases: [(&[u8], &str, &str, &str, u64, f64); 8] = [
-        (b"0,1\n2,7\n4,13\n", "w*x + b", "y", "--names x,y --header", 2, 3.0),
+    let cases = [
+        (&b"0,1\n2,7\n4,13\n"[..], "w*x + b", "y", "--names x,y --header", 2, 3.0),
         (b"0,1\n2,7\n4,13\n", "w*c1 + b", "c2", "--no-header", 3, 3.0),
         (b"\xb3\xa4,y\n1,2\n3,10\n", "w*长 + b", "y", "--encoding gbk", 2, 4.0),
         (b"1  9  \"a b\"\n2  ?  \"c\"\n3  5  \"d\"\nnan  1  \"e\"\n", "w*c1 + b", "c2", "", 2, -2.0),
