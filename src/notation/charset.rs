@@ -17,9 +17,9 @@ pub enum Charset {
 const SUPERSCRIPTS: (&str, &str) = ("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵗᵏ", "0123456789+-()niTtk");
 const GREEK: &str = "α alpha β beta γ gamma δ delta ε epsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda \
     μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau φ phi ϕ phi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda \
-    Σ sum Φ Phi Ω Omega";
-const SYMBOLS: &str = "← <- → -> ↑ Up ↓ Down × * · * ⋅ * − - ≈ ~ ≤ <= ≥ >= ≠ != ± +/- ∂ d ∇ grad √ sqrt ∑ sum ∞ inf \
-    ½ 1/2 ‖ || … ... • * ✓ + ✗ x ┃ | │ | ─ - ▸ > ● @ ○ o ′ ' “ \" ” \" ‘ ' ’ ' – - — -- \
+    Φ Phi Ω Omega";
+const SYMBOLS: &str = "← <- → -> ↑ Up ↓ Down × * · * ⋅ * − - ≈ ~ ≤ <= ≥ >= ≠ != ± +/- ∂ d ∇ grad √ sqrt ∑ sum Σ sum \
+    ∞ inf ½ 1/2 ‖ || … ... • * ✓ + ✗ x ┃ | │ | ─ - ▸ > ● @ ○ o ′ ' “ \" ” \" ‘ ' ’ ' – - — -- \
     ⇒ => ⇐ <= ⇔ <=> ↔ <-> ↦ |-> ∈ in ∉ not-in ∼ ~ ≃ ~ ≡ == ∝ prop-to ∓ -/+ ÷ / ⊙ .* ∘ o ⊤ T ⊺ T ∏ prod ∫ integral ⋯ ... \
     ⋮ : ⋱ ... ⟨ < ⟩ > ∀ for-all ∃ exists ⌊ floor( ⌋ ) ⌈ ceil( ⌉ ) ≮ !< ≯ !> ≰ !<= ≱ !>= ≉ !~ ≢ !== ŷ y_hat";
 
@@ -52,6 +52,14 @@ impl Charset {
         }
         spelled.into()
     }
+}
+
+/// The Greek letter with this name.
+pub(super) fn greek_letter(name: &str) -> Option<&'static str> {
+    let mut words = GREEK.split_whitespace();
+    std::iter::from_fn(|| words.next().zip(words.next()))
+        .find(|(_, spelled)| *spelled == name)
+        .map(|(letter, _)| letter)
 }
 
 fn in_ascii(character: char) -> &'static str {

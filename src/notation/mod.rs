@@ -2,11 +2,15 @@
 
 mod charset;
 mod markup;
+mod name;
 mod number;
+mod theme;
 
 pub use charset::{Charset, printable};
 pub use markup::{Line, Role, Span, width};
+pub use name::symbol;
 pub use number::{count, digits, exact, operand, plural, short};
+pub use theme::{Colours, Theme};
 
 /// `a`, `a and b`, `a, b and c`, with `last` as the joining word.
 pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, last: &str) -> String {

@@ -101,8 +101,8 @@ impl Session {
             self.tend();
             (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size();
             if self.stale && terminal.ready() {
-                let screen = self.notebook.view();
-                terminal.draw(&screen.lines, screen.cursor)?;
+                let theme = terminal.theme();
+                terminal.draw(|frame| self.notebook.render(frame, theme))?;
                 (self.stale, drawn) = (false, Instant::now());
             }
             let tick = self.notebook.next_tick();
@@ -130,7 +130,7 @@ impl Session {
                     },
                     Event::Paste(text) => self.notebook.paste(&text),
                     Event::Resize => (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size(),
-                    Event::Ready => {}
+                    Event::Ready | Event::LinkSpeed => {}
                 }
             }
             if self.notebook.is_busy() {

@@ -7,9 +7,11 @@ mod footer;
 mod numbers;
 mod quiz;
 
+use ratatui::Frame;
+
 use super::{Live, Notebook};
 use crate::lesson::{Activity, Cell};
-use crate::notation::{Charset, Line, Role};
+use crate::notation::{Charset, Line, Role, Theme};
 
 pub struct Screen {
     pub lines: Vec<Line>,
@@ -84,6 +86,16 @@ impl Screen {
 }
 
 impl Notebook {
+    pub fn render(&mut self, frame: &mut Frame, theme: Theme) {
+        let screen = self.view();
+        for (line, row) in screen.lines.iter().zip(frame.area().rows()) {
+            frame.render_widget(theme.line(line), row);
+        }
+        if let Some((column, row)) = screen.cursor {
+            frame.set_cursor_position((column as u16, row as u16));
+        }
+    }
+
     pub fn view(&mut self) -> Screen {
         let (columns, rows, charset) = (self.setup.columns, self.setup.rows, self.setup.charset);
         if columns < LEAST.0 || rows < LEAST.1 {

@@ -1,7 +1,6 @@
 //! What the environment says that the terminal can show.
 
-use super::theme::Theme;
-use crate::notation::Charset;
+use crate::notation::{Charset, Colours};
 
 /// A variable's value, where empty is the same as unset.
 fn variable(name: &str) -> Option<String> {
@@ -28,8 +27,28 @@ fn charset_for(locale: Option<&str>, term: &str) -> Charset {
     if utf8 && !is_dec(term) && !term.contains("linux") { Charset::Unicode } else { Charset::Ascii }
 }
 
-pub fn theme() -> Theme {
-    if variable("NO_COLOR").is_some() || is_dec(&term()) { Theme::Colourless } else { Theme::Coloured }
+pub fn colours() -> Colours {
+    match variable("NO_COLOR") {
+        Some(_) => Colours::None,
+        None => colours_for(&term(), &variable("COLORTERM").unwrap_or_default()),
+    }
+}
+
+/// SSH carries `TERM` and not `COLORTERM`, so most remote terminals get 256 colours.
+fn colours_for(term: &str, colorterm: &str) -> Colours {
+    const SIGNS_OF_256: [&str; 7] = ["256", "direct", "kitty", "alacritty", "foot", "ghostty", "wezterm"];
+    // GNU screen passes `COLORTERM` on from the terminal around it, but not the colours.
+    let has_rgb = matches!(colorterm, "truecolor" | "24bit") && !term.starts_with("screen");
+    let is_windows_console = cfg!(windows) && term.is_empty();
+    if is_dec(term) || term.ends_with("-mono") || term.ends_with("-m") {
+        Colours::None
+    } else if has_rgb {
+        Colours::Rgb
+    } else if is_windows_console || SIGNS_OF_256.iter().any(|sign| term.contains(sign)) {
+        Colours::Indexed
+    } else {
+        Colours::Sixteen
+    }
 }
 
 pub fn is_dumb() -> bool {
@@ -39,6 +58,26 @@ pub fn is_dumb() -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn colours_follow_term_and_colorterm() {
+        let cases = [
+            ("xterm-256color", "", Colours::Indexed),
+            ("xterm-256color", "truecolor", Colours::Rgb),
+            ("xterm", "24bit", Colours::Rgb),
+            ("xterm-direct", "", Colours::Indexed),
+            ("xterm-kitty", "", Colours::Indexed),
+            ("screen-256color", "truecolor", Colours::Indexed),
+            ("screen", "truecolor", Colours::Sixteen),
+            ("xterm", "gnome-terminal", Colours::Sixteen),
+            ("linux", "", Colours::Sixteen),
+            ("vt220", "truecolor", Colours::None),
+            ("xterm-mono", "", Colours::None),
+        ];
+        for (term, colorterm, colours) in cases {
+            assert_eq!(colours_for(term, colorterm), colours, "{term} with {colorterm}");
+        }
+    }
 
     #[test]
     fn braille_needs_a_utf8_locale_and_a_terminal_that_has_it() {

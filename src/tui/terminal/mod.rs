@@ -25,29 +25,30 @@ macro_rules! key_for {
     };
 }
 
-mod brush;
+mod backend;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod device;
+mod encoder;
 mod environment;
 #[cfg(unix)]
 mod input;
 mod modes;
 #[cfg(unix)]
 mod pace;
-mod screen;
 mod scroll;
-mod theme;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
+use backend::CompactBackend;
 use device::Device;
 pub use environment::charset;
-use screen::Screen;
+use ratatui::Frame;
+use ratatui::layout::Size;
 
 use crate::diagnostic::Diagnostic;
-use crate::notation::Line;
+use crate::notation::{Colours, Theme};
 use crate::notebook::Key;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +60,8 @@ pub enum Event {
     Resize,
     /// The link can take a frame again.
     Ready,
+    /// The link has proved fast or slow, so [`Terminal::theme`] has changed.
+    LinkSpeed,
     /// The number of the signal that ends the program, or none if the terminal has gone.
     Quit(Option<i32>),
 }
@@ -66,7 +69,8 @@ pub enum Event {
 /// The terminal, in raw mode. Dropping it, or a panic, leaves it as it was found.
 pub struct Terminal {
     device: Device,
-    screen: Screen,
+    screen: ratatui::Terminal<CompactBackend>,
+    colours: Colours,
 }
 
 impl Terminal {
@@ -86,13 +90,18 @@ impl Terminal {
         }
         modes::restore_on_panic();
         let device = Device::open().map_err(|error| refusal(&format!("this one cannot be set up: {error}")))?;
-        Ok(Self { device, screen: Screen::new(measure(), environment::theme()) })
+        Ok(Self { device, screen: blank_screen(), colours: environment::colours() })
     }
 
     /// Columns and rows, each at least 1.
     pub fn size(&self) -> (usize, usize) {
-        let (columns, rows) = self.screen.size();
-        (columns.into(), rows.into())
+        let area = self.screen.backend().area();
+        (area.width.into(), area.height.into())
+    }
+
+    /// How to draw on this terminal. It changes as the speed of the link becomes known.
+    pub fn theme(&self) -> Theme {
+        Theme { colours: self.colours, has_fast_link: self.device.is_fast() }
     }
 
     /// Blocks until something happens, and returns all that has. Nothing is returned only when the time is up.
@@ -109,15 +118,16 @@ impl Terminal {
         self.device.ready()
     }
 
-    /// Shows the lines, with the cursor at a column and row or hidden. Only what has changed is sent, in one write.
-    pub fn draw(&mut self, lines: &[Line], cursor: Option<(usize, usize)>) -> io::Result<()> {
-        let frame = self.screen.update(lines, cursor);
+    /// Draws a frame. Only what has changed is sent, in one write.
+    pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        let Ok(_) = self.screen.draw(render);
+        let frame = self.screen.backend_mut().take_output();
         if frame.is_empty() { Ok(()) } else { self.device.send(&frame) }
     }
 
     /// Makes the next frame paint everything.
     pub fn redraw(&mut self) {
-        self.screen = Screen::new(measure(), environment::theme());
+        self.screen = blank_screen();
     }
 
     /// Hands the terminal back to the shell until `fg`. Does nothing where there is no shell to go back to.
@@ -126,9 +136,14 @@ impl Terminal {
     }
 }
 
+fn blank_screen() -> ratatui::Terminal<CompactBackend> {
+    let Ok(screen) = ratatui::Terminal::new(CompactBackend::new(measure()));
+    screen
+}
+
 /// The size to draw at. A serial line, or a terminal that nobody has sized, reports zero.
-fn measure() -> (u16, u16) {
+fn measure() -> Size {
     let (columns, rows) = crossterm::terminal::size().unwrap_or_default();
     let sane = |reported: u16, usual, most| if reported == 0 { usual } else { reported.min(most) };
-    (sane(columns, 80, 500), sane(rows, 24, 200))
+    Size::new(sane(columns, 80, 500), sane(rows, 24, 200))
 }

@@ -12,6 +12,10 @@ pub const QUESTION: &str = "\x1b[6n";
 
 /// Bytes a second that any link is trusted with: a little under 9,600 baud.
 const SLOWEST: f64 = 800.0;
+/// Bytes a second that carry a chart full of colour in about a second.
+const FAST: f64 = 6000.0;
+/// A fast link counts as slow once so many answers in a row have said that it is, since any link has a bad moment.
+const SLOW_ANSWERS: u8 = 2;
 /// The longest that frames should queue.
 const QUEUE: Duration = Duration::from_millis(100);
 /// How late an answer is before the terminal is taken not to give any.
@@ -46,6 +50,13 @@ pub struct Pace {
     has_stalled: bool,
     /// The bytes that may be unanswered.
     window: f64,
+    /// The answers in a row that have shown the link to be slower than [`FAST`].
+    slow_answers: u8,
+    /// The bytes ahead of the latest answer that had any, and how long that answer took.
+    last_load: (f64, Duration),
+    /// Whether a question has been sent by itself. SSH may hold the first one back with the frame that follows it, so
+    /// only this one is sure to time the empty link.
+    has_probed: bool,
     /// When the slowest link would have carried what has been sent since the last question.
     unasked_until: Instant,
     /// The same for frames that no key called for. It is all there is to go by when the terminal does not answer.
@@ -66,6 +77,9 @@ impl Pace {
             round_trip: None,
             has_stalled: false,
             window: 0.0,
+            slow_answers: SLOW_ANSWERS,
+            last_load: (0.0, Duration::ZERO),
+            has_probed: false,
             unasked_until: now,
             unprompted_until: now,
             prompted: true,
@@ -81,6 +95,12 @@ impl Pace {
             }
             _ => self.prompted || self.unprompted_until <= now + QUEUE,
         }
+    }
+
+    /// Whether the link can carry charts full of colour. It is taken to be slow until the first frame has been timed.
+    /// With a terminal that never answers it cannot be timed, and gets the benefit of the doubt.
+    pub fn is_fast(&self) -> bool {
+        self.slow_answers < SLOW_ANSWERS || self.terminal == Terminal::Silent
     }
 
     /// Notes that the user has done something, and is waiting to see it.
@@ -113,6 +133,16 @@ impl Pace {
         ask
     }
 
+    /// Says whether to send a [`QUESTION`] by itself now, to tell a link that is long from one that is slow.
+    pub fn probe(&mut self, now: Instant) -> bool {
+        let is_due = !self.has_probed && !self.is_fast() && self.last_load.0 > 0.0 && self.unanswered.is_empty();
+        if is_due {
+            self.has_probed = true;
+            self.unanswered.push_back(Question { asked: now, bytes: 0.0, in_flight: 0.0 });
+        }
+        is_due
+    }
+
     pub fn answer(&mut self, now: Instant) {
         self.terminal = Terminal::Answers;
         self.unprompted_until = now;
@@ -121,10 +151,26 @@ impl Pace {
         if !self.has_stalled {
             self.round_trip = Some(self.round_trip.map_or(taken, |quickest| quickest.min(taken)));
         }
+        if question.in_flight > 0.0 {
+            self.last_load = (question.in_flight, taken);
+        }
+        self.judge_speed();
         let carried = question.in_flight * self.on_time().div_duration_f64(taken);
         let trusted = self.round_trip.unwrap_or_default().as_secs_f64() * SLOWEST;
         // An answer that is on time shows only that the link can carry at least this much.
         self.window = carried.max(if taken < self.on_time() { self.window.max(trusted) } else { trusted });
+    }
+
+    /// Takes in how long the last load delayed its answer. A few bytes or a short delay may prove nothing.
+    fn judge_speed(&mut self) {
+        const JITTER: Duration = Duration::from_millis(60);
+        let (bytes, taken) = self.last_load;
+        let delay = taken.saturating_sub(self.round_trip.filter(|_| self.has_probed).unwrap_or_default());
+        if bytes >= FAST * (delay + JITTER).as_secs_f64() {
+            self.slow_answers = 0;
+        } else if bytes >= SLOWEST && delay > 5 * QUEUE {
+            self.slow_answers = self.slow_answers.saturating_add(1);
+        }
     }
 
     /// When to stop waiting for the answers that are owed, if any are.
@@ -209,6 +255,35 @@ mod tests {
         for frame in [150, 1500] {
             let (frames, _) = play(1e6, frame, true);
             assert!(frames > 540, "{frames} of 600 frames of {frame} bytes");
+        }
+    }
+
+    #[test]
+    fn a_link_is_fast_once_it_has_proved_so_and_until_it_is_slow_twice_running() {
+        let mut now = Instant::now();
+        let mut pace = Pace::new(now);
+        pace.answer(now + DELAY);
+        assert!(!pace.is_fast());
+        for (bytes_a_second, is_fast) in [(960.0, false), (1e5, true), (960.0, true), (960.0, false), (1e5, true)] {
+            now += Duration::from_secs(60);
+            assert!(pace.send(100_000, now));
+            now += DELAY + Duration::from_secs_f64(100_000.0 / bytes_a_second);
+            pace.answer(now);
+            assert_eq!(pace.is_fast(), is_fast);
+        }
+    }
+
+    #[test]
+    fn a_long_link_is_told_from_a_slow_one_even_if_the_first_two_answers_come_together() {
+        for (round_trip, is_fast) in [(Duration::from_secs(1), true), (Duration::from_millis(20), false)] {
+            let start = Instant::now();
+            let mut pace = Pace::new(start);
+            assert!(pace.send(1000, start) && !pace.probe(start));
+            let later = start + Duration::from_secs(1);
+            (0..2).for_each(|_| pace.answer(later));
+            assert!(!pace.is_fast() && pace.probe(later));
+            pace.answer(later + round_trip);
+            assert!(pace.is_fast() == is_fast && !pace.probe(later + round_trip));
         }
     }
 

@@ -1,8 +1,12 @@
 //! Notices that part of the page has moved up or down, which the terminal can do without being sent it again.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use crate::notation::Line;
+use ratatui::buffer::Cell;
+
+/// A row of the screen. Frames share the rows that they have in common.
+pub type Row = Rc<[Cell]>;
 
 /// The columns at the left that are ignored in matching rows: the mark of the focus moves as the page scrolls.
 const MARGIN: usize = 2;
@@ -16,10 +20,8 @@ pub struct Scroll {
 
 impl Scroll {
     /// The scroll that puts the most text in its new place, if any does. Both pages have the same number of rows.
-    pub fn between(old: &[Line], new: &[Line]) -> Option<Self> {
-        let texts = |page: &[Line]| page.iter().map(Line::text).collect::<Vec<_>>();
-        let (old, new) = (texts(old), texts(new));
-        let [old, new] = [&old, &new].map(|page| page.iter().map(|text| body(text)).collect::<Vec<_>>());
+    pub fn between(old: &[Row], new: &[Row]) -> Option<Self> {
+        let [old, new] = [old, new].map(|page| page.iter().map(|row| text(row)).collect::<Vec<_>>());
         let changed: Vec<usize> = (0..new.len()).filter(|y| !new[*y].is_empty() && new[*y] != old[*y]).collect();
         let candidate = |(distance, up): (usize, bool)| {
             let source = |y: usize| if up { old.get(y + distance) } else { old.get(y.checked_sub(distance)?) };
@@ -33,7 +35,7 @@ impl Scroll {
     }
 
     /// What the page's row shows after the scroll. Nothing, if it has just come into view.
-    pub fn row<'a>(&self, page: &'a [Line], y: usize) -> Option<&'a Line> {
+    pub fn row<'a>(&self, page: &'a [Row], y: usize) -> Option<&'a Row> {
         if !self.rows.contains(&y) {
             return page.get(y);
         }
@@ -42,6 +44,7 @@ impl Scroll {
     }
 }
 
-fn body(text: &str) -> &str {
-    text.char_indices().nth(MARGIN).map_or("", |(start, _)| text[start..].trim_end())
+fn text(row: &[Cell]) -> String {
+    let end = row.iter().rposition(|cell| cell.symbol() != " ").map_or(0, |last| last + 1);
+    row[..end].iter().skip(MARGIN).map(Cell::symbol).collect()
 }

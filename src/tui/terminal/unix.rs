@@ -58,6 +58,10 @@ impl Device {
         self.ready
     }
 
+    pub fn is_fast(&self) -> bool {
+        self.pace.is_fast()
+    }
+
     pub fn send(&mut self, frame: &str) -> io::Result<()> {
         if !modes::entered() {
             return Ok(());
@@ -73,12 +77,16 @@ impl Device {
 
     pub fn wait(&mut self, timeout: Option<Duration>) -> Vec<Event> {
         let end = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let was_fast = self.is_fast();
         loop {
             let now = Instant::now();
             let due = self.ending().is_some() || !self.input.events.is_empty() || (!self.ready && self.can_send());
             let deadlines = [end, due.then_some(now), self.input.deadline(), self.pace.deadline(now)];
             self.exchange(deadlines.into_iter().flatten().min());
             self.heed_signals();
+            if modes::entered() && self.pace.probe(Instant::now()) {
+                self.unsent.extend(QUESTION.as_bytes());
+            }
             let mut events = std::mem::take(&mut self.input.events);
             if !events.is_empty() {
                 self.pace.prompt(Instant::now());
@@ -86,6 +94,7 @@ impl Device {
             let (was_ready, ready) = (self.ready, self.can_send());
             self.ready = ready;
             events.extend((ready && !was_ready).then_some(Event::Ready));
+            events.extend((self.is_fast() != was_fast).then_some(Event::LinkSpeed));
             events.extend(self.ending());
             if !events.is_empty() || end.is_some_and(|end| end <= Instant::now()) {
                 return events;

@@ -27,6 +27,10 @@ impl Device {
         true
     }
 
+    pub fn is_fast(&self) -> bool {
+        true
+    }
+
     pub fn send(&mut self, frame: &str) -> io::Result<()> {
         // The console returns to the left edge at a line feed, and not at an index.
         io::stdout().write_all(frame.replace('\n', "\x1bD").as_bytes())?;

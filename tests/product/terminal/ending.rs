@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use downhill::notation::Line;
 use downhill::tui::terminal::Terminal;
 use rustix::process::Signal;
 
@@ -102,7 +101,7 @@ fn answers_still_on_their_way_are_not_typed_into_the_shell() {
 fn a_panic_restores_the_terminal_and_its_message_can_be_read() {
     if std::env::var_os("PANIC_IN_TERMINAL").is_some() {
         let mut terminal = Terminal::open().unwrap();
-        terminal.draw(&[Line::plain("press a key")], None).unwrap();
+        terminal.draw(|frame| frame.render_widget("press a key", frame.area())).unwrap();
         panic!("a fault after {:?}", terminal.wait(None));
     }
     let arguments = ["--nocapture", "a_panic_restores_the_terminal"];

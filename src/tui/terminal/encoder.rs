@@ -9,41 +9,38 @@ use ratatui::style::{Color, Modifier};
 use super::scroll::Scroll;
 
 /// The attributes that can be seen on a space.
-pub const SHOWN_ON_SPACE: Modifier = Modifier::REVERSED.union(Modifier::UNDERLINED);
+const SHOWN_ON_SPACE: Modifier = Modifier::REVERSED.union(Modifier::UNDERLINED);
 
 const ATTRIBUTES: [(Modifier, &str); 4] =
     [(Modifier::BOLD, "1"), (Modifier::DIM, "2"), (Modifier::UNDERLINED, "4"), (Modifier::REVERSED, "7")];
 
+/// The colours and attributes that the terminal writes with.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Pen {
-    colour: Color,
+    foreground: Color,
+    background: Color,
     attributes: Modifier,
 }
 
 impl Pen {
     fn of(cell: &Cell) -> Self {
-        Self { colour: cell.fg, attributes: cell.modifier }
+        Self { foreground: cell.fg, background: cell.bg, attributes: cell.modifier }
     }
 
     /// Whether the cell would look right if written with this pen.
     fn suits(self, cell: &Cell) -> bool {
-        self == Self::of(cell) || (*cell == Cell::EMPTY && !self.attributes.intersects(SHOWN_ON_SPACE))
-    }
-
-    fn colour_code(self) -> &'static str {
-        match self.colour {
-            Color::Red => "31",
-            Color::Green => "32",
-            Color::Magenta => "35",
-            Color::Cyan => "36",
-            Color::LightBlue => "94",
-            _ => "39",
-        }
+        let hides_on_a_space = self.background == cell.bg && !self.attributes.intersects(SHOWN_ON_SPACE);
+        self == Self::of(cell) || (is_bare_space(cell) && hides_on_a_space)
     }
 }
 
+/// Whether nothing of the cell can be seen but its background.
+pub fn is_bare_space(cell: &Cell) -> bool {
+    cell.symbol() == " " && !cell.modifier.intersects(SHOWN_ON_SPACE)
+}
+
 #[derive(Default)]
-pub struct Brush {
+pub struct Encoder {
     pub bytes: String,
     /// The cursor's column and row, unless terminals disagree about it.
     place: Option<(usize, usize)>,
@@ -51,8 +48,8 @@ pub struct Brush {
     cursor_shown: bool,
 }
 
-impl Brush {
-    /// A brush that has emptied the screen, whatever state the terminal was in.
+impl Encoder {
+    /// An encoder that has emptied the screen, whatever state the terminal was in.
     pub fn clearing() -> Self {
         Self { bytes: "\x1b[?25l\x1b[m\x1b[H\x1b[J".to_owned(), place: Some((0, 0)), ..Self::default() }
     }
@@ -60,11 +57,11 @@ impl Brush {
     /// Paints in whichever of the ways takes the fewest bytes.
     pub fn cheapest<T>(&mut self, ways: impl IntoIterator<Item = T>, paint: impl Fn(&mut Self, T)) {
         let attempt = |way| {
-            let mut brush = Self { bytes: String::new(), ..*self };
-            paint(&mut brush, way);
-            brush
+            let mut encoder = Self { bytes: String::new(), ..*self };
+            paint(&mut encoder, way);
+            encoder
         };
-        if let Some(best) = ways.into_iter().map(attempt).min_by_key(|brush| brush.bytes.len()) {
+        if let Some(best) = ways.into_iter().map(attempt).min_by_key(|encoder| encoder.bytes.len()) {
             *self = Self { bytes: std::mem::take(&mut self.bytes) + &best.bytes, ..best };
         }
     }
@@ -105,19 +102,24 @@ impl Brush {
         }
     }
 
+    /// Changes the pen, if it does not suit the cell.
     fn suit(&mut self, cell: &Cell) {
         if self.pen.suits(cell) {
             return;
         }
-        let pen = Pen::of(cell);
+        let mut pen = Pen::of(cell);
+        if is_bare_space(cell) && cell.bg != Color::Reset && !self.pen.attributes.intersects(SHOWN_ON_SPACE) {
+            pen = Pen { background: cell.bg, ..self.pen };
+        }
         // A VT100 can only turn all its attributes off at once, with an empty parameter.
         let reset = pen == Pen::default() || !pen.attributes.contains(self.pen.attributes);
         let from = if reset { Pen::default() } else { self.pen };
-        let added = ATTRIBUTES.iter().filter(|(attribute, _)| (pen.attributes - from.attributes).contains(*attribute));
-        let codes: Vec<&str> = (reset.then_some("").into_iter())
-            .chain(added.map(|(_, code)| *code))
-            .chain((pen.colour != from.colour).then(|| pen.colour_code()))
-            .collect();
+        let mut codes = Vec::from_iter(reset.then(String::new));
+        for (attribute, code) in ATTRIBUTES {
+            codes.extend((pen.attributes - from.attributes).contains(attribute).then(|| code.to_owned()));
+        }
+        codes.extend((pen.foreground != from.foreground).then(|| colour_code(pen.foreground, 30)));
+        codes.extend((pen.background != from.background).then(|| colour_code(pen.background, 40)));
         self.bytes.extend(["\x1b[", &codes.join(";"), "m"]);
         self.pen = pen;
     }
@@ -147,6 +149,32 @@ impl Brush {
             _ => step_over,
         }
     }
+}
+
+/// The parameter that sets a colour. `black` is the one for black: 30 for the foreground and 40 for the background.
+fn colour_code(colour: Color, black: u8) -> String {
+    let offset = match colour {
+        Color::Indexed(index) => return format!("{};5;{index}", black + 8),
+        Color::Rgb(red, green, blue) => return format!("{};2;{red};{green};{blue}", black + 8),
+        Color::Black => 0,
+        Color::Red => 1,
+        Color::Green => 2,
+        Color::Yellow => 3,
+        Color::Blue => 4,
+        Color::Magenta => 5,
+        Color::Cyan => 6,
+        Color::Gray => 7,
+        Color::Reset => 9,
+        Color::DarkGray => 60,
+        Color::LightRed => 61,
+        Color::LightGreen => 62,
+        Color::LightYellow => 63,
+        Color::LightBlue => 64,
+        Color::LightMagenta => 65,
+        Color::LightCyan => 66,
+        Color::White => 67,
+    };
+    (black + offset).to_string()
 }
 
 fn is_cluster(cell: &Cell) -> bool {
