@@ -16,6 +16,8 @@ const SLOWEST: f64 = 800.0;
 const FAST: f64 = 6000.0;
 /// A fast link counts as slow once so many answers in a row have said that it is, since any link has a bad moment.
 const SLOW_ANSWERS: u8 = 2;
+/// A delay that says nothing of a link's speed.
+const JITTER: Duration = Duration::from_millis(60);
 /// The longest that frames should queue.
 const QUEUE: Duration = Duration::from_millis(100);
 /// How late an answer is before the terminal is taken not to give any.
@@ -52,7 +54,7 @@ pub struct Pace {
     window: f64,
     /// The answers in a row that have shown the link to be slower than [`FAST`].
     slow_answers: u8,
-    /// The bytes ahead of the latest answer that had any, and how long that answer took.
+    /// The bytes ahead of the latest answer that had enough to time, and how long that answer took.
     last_load: (f64, Duration),
     /// Whether a question has been sent by itself. SSH may hold the first one back with the frame that follows it, so
     /// only this one is sure to time the empty link.
@@ -151,10 +153,12 @@ impl Pace {
         if !self.has_stalled {
             self.round_trip = Some(self.round_trip.map_or(taken, |quickest| quickest.min(taken)));
         }
-        if question.in_flight > 0.0 {
+        if question.in_flight >= FAST * JITTER.as_secs_f64() {
             self.last_load = (question.in_flight, taken);
+            self.judge_speed();
+        } else if question.in_flight == 0.0 {
+            self.judge_speed();
         }
-        self.judge_speed();
         let carried = question.in_flight * self.on_time().div_duration_f64(taken);
         let trusted = self.round_trip.unwrap_or_default().as_secs_f64() * SLOWEST;
         // An answer that is on time shows only that the link can carry at least this much.
@@ -163,7 +167,6 @@ impl Pace {
 
     /// Takes in how long the last load delayed its answer. A few bytes or a short delay may prove nothing.
     fn judge_speed(&mut self) {
-        const JITTER: Duration = Duration::from_millis(60);
         let (bytes, taken) = self.last_load;
         let delay = taken.saturating_sub(self.round_trip.filter(|_| self.has_probed).unwrap_or_default());
         if bytes >= FAST * (delay + JITTER).as_secs_f64() {
