@@ -9,7 +9,7 @@ use serde_json::ser::{CompactFormatter, Formatter};
 
 use crate::descent::Run;
 use crate::diagnostic::Diagnostic;
-use crate::notation::{Charset, count, printable, width};
+use crate::notation::{Charset, Line, aligned, count, printable};
 
 pub type Outcome = Result<(), Failure>;
 
@@ -81,15 +81,9 @@ impl Console {
     /// Prints rows with their columns lined up.
     pub fn table(&mut self, rows: &[Vec<String>]) -> Outcome {
         let charset = self.charset(&io::stdout());
-        let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|text| charset.spell(text)).collect()).collect();
-        let widest =
-            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|text| width(text)).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(widest).collect();
-        rows.iter().try_for_each(|row| {
-            let padded =
-                row.iter().zip(&widths).map(|(text, room)| format!("{text}{}", " ".repeat(room + 2 - width(text))));
-            self.line(padded.collect::<String>().trim_end())
-        })
+        let spelled = |row: &Vec<String>| row.iter().map(|text| Line::plain(charset.spell(text))).collect();
+        let rows: Vec<Vec<Line>> = rows.iter().map(spelled).collect();
+        aligned(&rows).iter().try_for_each(|line| self.line(&line.text()))
     }
 
     /// Prints JSON, indented or on one line.

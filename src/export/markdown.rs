@@ -1,7 +1,7 @@
 //! A handout as Markdown, with the screen's own charts in blocks of text.
 
 use super::{Chapter, Form};
-use crate::notation::{Charset, Line, Role};
+use crate::notation::{Charset, Line, Role, aligned};
 use crate::plot::{Board, ChartKind, Scene};
 use crate::prose::{Prose, code_span, escape_markdown, fenced};
 
@@ -56,10 +56,8 @@ impl Form for Markdown {
     }
 
     fn settings(&self, settings: &[(String, String)]) -> String {
-        let keys: Vec<Line> = settings.iter().map(|(key, _)| Line::plain(key).spelled(self.0)).collect();
-        let column = keys.iter().map(Line::width).max().unwrap_or(0) + 2;
-        let line = |(key, (_, value)): (Line, &(_, String))| key.padded(column).and(self.0.spell(value), Role::Plain);
-        Self::drawing(&keys.into_iter().zip(settings).map(line).collect::<Vec<_>>())
+        let row = |(key, value): &(String, String)| [key, value].map(|text| Line::plain(self.0.spell(text))).into();
+        Self::drawing(&aligned(&settings.iter().map(row).collect::<Vec<_>>()))
     }
 
     fn table(&self, header: &[&str], rows: &[Vec<String>]) -> String {

@@ -1,12 +1,14 @@
 //! How numbers, symbols and styled text are written, in Unicode and in ASCII.
 
 mod charset;
+mod columns;
 mod markup;
 mod name;
 mod number;
 mod theme;
 
 pub use charset::{Charset, printable};
+pub use columns::{GUTTER, aligned, column_widths, in_columns};
 pub use markup::{Line, Role, Span, width};
 pub use name::symbol;
 pub use number::{count, digits, exact, operand, plural, short};

@@ -2,9 +2,8 @@
 
 use pulldown_cmark::Alignment;
 
-use crate::notation::{Charset, Line, Role, Span};
+use crate::notation::{Charset, GUTTER, Line, Role, Span, column_widths, in_columns};
 
-const GUTTER: usize = 2;
 /// A column is not squeezed below this.
 const NARROWEST: usize = 8;
 
@@ -48,10 +47,7 @@ impl Table {
 
     /// Each column's own width, with the widest cut down until all fit.
     fn widths(&self, columns: usize, charset: Charset) -> Option<Vec<usize>> {
-        let mut widths = vec![1; self.alignments.len()];
-        for (cell, column) in self.rows().flat_map(|row| row.iter().zip(0..)) {
-            widths[column] = widths[column].max(cell.spelled(charset).width());
-        }
+        let widths = column_widths(self.rows().map(|row| row.iter().map(|cell| cell.spelled(charset).width().max(1))));
         let widest = widths.iter().copied().max()?.min(columns).max(NARROWEST);
         let total = |cap: usize| widths.iter().map(|width| cap.min(*width) + GUTTER).sum::<usize>() - GUTTER;
         let cap = (NARROWEST..=widest).rev().find(|cap| total(*cap) <= columns)?;
@@ -60,20 +56,18 @@ impl Table {
 
     /// One line of a row whose cells are wrapped.
     fn across(&self, cells: &[Vec<Line>], level: usize, widths: &[usize]) -> Line {
-        let (mut line, mut start) = (Line::default(), 0);
+        let mut parts = Vec::new();
         for ((cell, width), alignment) in cells.iter().zip(widths).zip(&self.alignments) {
-            if let Some(part) = cell.get(level).filter(|part| !part.0.is_empty()) {
-                let spare = width.saturating_sub(part.width());
-                let shift = match alignment {
-                    Alignment::Right => spare,
-                    Alignment::Center => spare / 2,
-                    Alignment::Left | Alignment::None => 0,
-                };
-                line = line.padded(start + shift).join(part);
-            }
-            start += width + GUTTER;
+            let part = cell.get(level).cloned().unwrap_or_default();
+            let spare = if part.0.is_empty() { 0 } else { width.saturating_sub(part.width()) };
+            let shift = match alignment {
+                Alignment::Right => spare,
+                Alignment::Center => spare / 2,
+                Alignment::Left | Alignment::None => 0,
+            };
+            parts.push(Line::default().padded(shift).join(&part));
         }
-        line
+        in_columns(&parts, widths)
     }
 
     fn listed(&self, columns: usize, charset: Charset) -> Vec<Line> {
