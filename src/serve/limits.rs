@@ -14,7 +14,7 @@ pub struct Limits {
 }
 
 /// Connections that have no notebook yet.
-pub const WAITING: usize = 512;
+pub const LOGGING_IN: usize = 512;
 /// Notebooks that one learner has open at once.
 pub const NOTEBOOKS_EACH: usize = 3;
 /// The wait after each wrong passphrase on a connection, which ends with the last of them.
@@ -25,3 +25,5 @@ pub const COLUMNS: u16 = 320;
 pub const ROWS: u16 = 120;
 /// How long a notebook has to save and leave, and a client to hang up, once asked to.
 pub const GRACE: Duration = Duration::from_secs(3);
+/// How long a server that is told to stop waits for its connections to close.
+pub const STOPPING: Duration = Duration::from_millis(850);

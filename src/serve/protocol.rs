@@ -13,9 +13,9 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use super::door::Pass;
+use super::authenticator::User;
 use super::limits::{ATTEMPTS, Limits, PENALTY_SECONDS};
-use super::school::School;
+use super::state::ServerState;
 
 pub fn config(host_key: PrivateKey, limits: &Limits) -> Config {
     // russh sends keepalives even to a client that is still asking for the passphrase, which takes them for errors.
@@ -42,29 +42,29 @@ fn methods() -> MethodSet {
 }
 
 /// A rejection leaves both methods open, whoever asks.
-fn verdict(accepted: bool) -> Auth {
+fn reply(accepted: bool) -> Auth {
     if accepted { Auth::Accept } else { Auth::Reject { proceed_with_methods: Some(methods()), partial_success: false } }
 }
 
 /// A client that has logged in and opened its channel.
-pub type Arrival = (Pass, Channel<Msg>);
+pub type OpenedChannel = (User, Channel<Msg>);
 
 /// Answers one client's requests. Those that it grants are carried out by whoever reads the channel.
 pub struct Protocol {
-    school: Arc<School>,
+    state: Arc<ServerState>,
     address: IpAddr,
     failures: usize,
-    pass: Option<Pass>,
-    arrival: Option<oneshot::Sender<Arrival>>,
+    user: Option<User>,
+    opened: Option<oneshot::Sender<OpenedChannel>>,
 }
 
 impl Protocol {
-    pub fn new(school: Arc<School>, address: IpAddr, arrival: oneshot::Sender<Arrival>) -> Self {
-        Self { school, address, failures: 0, pass: None, arrival: Some(arrival) }
+    pub fn new(state: Arc<ServerState>, address: IpAddr, opened: oneshot::Sender<OpenedChannel>) -> Self {
+        Self { state, address, failures: 0, user: None, opened: Some(opened) }
     }
 
-    fn key_holder(&self, user: &str, key: &PublicKey) -> Option<Pass> {
-        self.school.door.claim(user).filter(|claim| claim.has_key(key))
+    fn key_holder(&self, name: &str, key: &PublicKey) -> Option<User> {
+        self.state.authenticator.claim(name).filter(|claim| claim.has_key(key))
     }
 }
 
@@ -72,33 +72,33 @@ impl Handler for Protocol {
     type Error = Error;
 
     /// A wrong passphrase slows its own connection and no other, so nobody can lock out a classmate or an address.
-    async fn auth_password(&mut self, user: &str, typed: &str) -> Result<Auth, Error> {
+    async fn auth_password(&mut self, name: &str, typed: &str) -> Result<Auth, Error> {
         let penalty = PENALTY_SECONDS.get(self.failures).ok_or(Error::Disconnect)?;
         let answer_at = Instant::now() + Duration::from_secs(*penalty);
-        let claim = self.school.door.claim(user);
-        let (school, claimed, typed) = (self.school.clone(), claim.clone(), typed.to_owned());
+        let claim = self.state.authenticator.claim(name);
+        let (state, claimed, typed) = (self.state.clone(), claim.clone(), typed.to_owned());
         // A set cancels the check if the connection ends while it is queued.
         let mut check = JoinSet::new();
-        check.spawn_blocking(move || school.door.check_passphrase(claimed.as_ref(), &typed));
+        check.spawn_blocking(move || state.authenticator.check_passphrase(claimed.as_ref(), &typed));
         if let Some(Ok(true)) = check.join_next().await {
-            self.pass = claim;
-            return Ok(verdict(true));
+            self.user = claim;
+            return Ok(reply(true));
         }
-        let who = claim.as_ref().map_or("an unknown name", Pass::login);
-        self.school.log(format!("login refused for {who} from {}", self.address));
+        let who = claim.as_ref().map_or("an unknown name", User::login);
+        self.state.log(format!("login refused for {who} from {}", self.address));
         self.failures += 1;
         sleep_until(answer_at).await;
-        Ok(verdict(false))
+        Ok(reply(false))
     }
 
-    /// An offer proves nothing, so it gives no pass.
-    async fn auth_publickey_offered(&mut self, user: &str, offer: PublicKeyOffer<'_>) -> Result<Auth, Error> {
-        Ok(verdict(self.key_holder(user, offer.public_key).is_some()))
+    /// An offer proves nothing, so it logs nobody in.
+    async fn auth_publickey_offered(&mut self, name: &str, offer: PublicKeyOffer<'_>) -> Result<Auth, Error> {
+        Ok(reply(self.key_holder(name, offer.public_key).is_some()))
     }
 
-    async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
-        self.pass = self.key_holder(user, key.public_key);
-        Ok(verdict(self.pass.is_some()))
+    async fn auth_publickey(&mut self, name: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
+        self.user = self.key_holder(name, key.public_key);
+        Ok(reply(self.user.is_some()))
     }
 
     async fn channel_open_session(
@@ -107,9 +107,9 @@ impl Handler for Protocol {
         reply: ChannelOpenHandle,
         _: &mut Session,
     ) -> Result<(), Error> {
-        if let Some((pass, arrival)) = self.pass.take().zip(self.arrival.take()) {
+        if let Some((user, opened)) = self.user.take().zip(self.opened.take()) {
             reply.accept().await;
-            arrival.send((pass, channel)).map_err(|_| Error::Disconnect)?;
+            opened.send((user, channel)).map_err(|_| Error::Disconnect)?;
         }
         Ok(())
     }

@@ -15,15 +15,15 @@ use tokio::select;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, watch};
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
+use super::authenticator::Authenticator;
 use super::class::Class;
-use super::door::Door;
 use super::kiosk::Launcher;
-use super::limits::{Limits, WAITING};
-use super::room::Room;
-use super::school::School;
-use super::{passphrase, protocol, visit};
+use super::limits::{LOGGING_IN, Limits, STOPPING};
+use super::slots::Slots;
+use super::state::ServerState;
+use super::{connection, passphrase, protocol};
 use crate::diagnostic::Diagnostic;
 
 /// A server that has its address and has not yet let anyone in.
@@ -32,13 +32,13 @@ pub struct Server {
     /// The host key's, as `ssh` shows it.
     pub fingerprint: String,
     guest_passphrase: String,
-    school: Arc<School>,
+    state: Arc<ServerState>,
     listener: TcpListener,
     runtime: Runtime,
 }
 
 impl Server {
-    /// Takes the address for a course, or for the built-in one. Comings and goings will be told to `log`.
+    /// Takes the address for a course, or for the built-in one. Each login and logout is reported to `log`.
     pub fn bind(
         address: SocketAddr,
         class: Class,
@@ -60,39 +60,43 @@ impl Server {
         let host_key = class.host_key()?;
         let fingerprint = host_key.fingerprint(HashAlg::Sha256).to_string();
         let (guest_passphrase, guest) = passphrase::generate()?;
-        let school = School {
-            door: Door::new(class.clone(), guest)?,
+        let state = ServerState {
+            authenticator: Authenticator::new(class.clone(), guest)?,
             class,
             launcher: Launcher { program: std::env::current_exe().map_err(cannot_serve)?, course },
             limits,
-            seats: Mutex::new(Room::new(limits.notebooks)),
+            notebooks: Mutex::new(Slots::new(limits.notebooks)),
             ssh: Arc::new(protocol::config(host_key, &limits)),
             log,
             stop: watch::Sender::new(false),
         };
-        Ok(Self { address, fingerprint, guest_passphrase, school: Arc::new(school), listener, runtime })
+        Ok(Self { address, fingerprint, guest_passphrase, state: Arc::new(state), listener, runtime })
     }
 
     /// The passphrase of the guest login, unless the class has a roster.
     pub fn guest_passphrase(&self) -> Result<Option<&str>, Diagnostic> {
-        self.school.door.refresh()?;
-        Ok(self.school.door.admits_guests().then_some(&self.guest_passphrase))
+        self.state.authenticator.refresh()?;
+        Ok(self.state.authenticator.admits_guests().then_some(&self.guest_passphrase))
     }
 
-    /// Serves until a signal says to stop, then waits for every notebook to save.
+    /// Serves until a signal says to stop, then gives every notebook a moment to save. The process must end next.
     pub fn run(self) -> Result<(), Diagnostic> {
-        let Self { school, listener, runtime, .. } = self;
-        runtime.block_on(async {
-            let mut visits = JoinSet::new();
+        let Self { state, listener, runtime, .. } = self;
+        let served = runtime.block_on(async {
+            let mut connections = JoinSet::new();
             select! {
-                () = accept(listener, &school, &mut visits) => {}
-                () = follow_roster(&school) => {}
+                () = accept(listener, &state, &mut connections) => {}
+                () = follow_roster(&state) => {}
                 signalled = stop_signal() => signalled.map_err(cannot_serve)?,
             }
-            school.stop.send_replace(true);
-            while visits.join_next().await.is_some() {}
+            state.stop.send_replace(true);
+            timeout(STOPPING, async { while connections.join_next().await.is_some() {} }).await.ok();
+            // Dropping a connection would kill its notebook. Left alone, that finishes its save and ends by itself.
+            connections.detach_all();
             Ok(())
-        })
+        });
+        std::mem::forget(runtime);
+        served
     }
 }
 
@@ -105,43 +109,43 @@ fn listen(address: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     let bound = socket.local_addr()?;
-    Ok((socket.listen(WAITING as u32)?, bound))
+    Ok((socket.listen(LOGGING_IN as u32)?, bound))
 }
 
 /// A notebook takes a socket, a pty and a process handle, and the usual allowance is 256 or 1,024 in all.
 fn allow_descriptors(limits: &Limits) {
-    let needed = (WAITING + 4 * limits.notebooks + 64) as u64;
+    let needed = (LOGGING_IN + 4 * limits.notebooks + 64) as u64;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     if current.is_some_and(|current| current < needed) {
         setrlimit(Resource::Nofile, Rlimit { current: Some(needed.min(maximum.unwrap_or(needed))), maximum }).ok();
     }
 }
 
-async fn accept(listener: TcpListener, school: &Arc<School>, visits: &mut JoinSet<()>) {
-    let mut lobby = Room::new(WAITING);
+async fn accept(listener: TcpListener, state: &Arc<ServerState>, connections: &mut JoinSet<()>) {
+    let mut logins = Slots::new(LOGGING_IN);
     loop {
         match listener.accept().await {
             Ok((stream, peer)) => {
                 let address = peer.ip().to_canonical();
                 stream.set_nodelay(true).ok();
-                visits.spawn(visit::attend(school.clone(), stream, address, lobby.enter(address)));
+                connections.spawn(connection::serve(state.clone(), stream, address, logins.take_for_login(address)));
             }
             Err(error) => {
-                school.log(format!("cannot take a connection: {error}"));
+                state.log(format!("cannot take a connection: {error}"));
                 sleep(Duration::from_millis(200)).await;
             }
         }
-        while visits.try_join_next().is_some() {}
+        while connections.try_join_next().is_some() {}
     }
 }
 
-async fn follow_roster(school: &School) {
+async fn follow_roster(state: &ServerState) {
     let mut reported = None;
     loop {
         sleep(Duration::from_secs(1)).await;
-        let fault = school.door.refresh().err();
+        let fault = state.authenticator.refresh().err();
         if let Some(new) = fault.as_ref().filter(|_| fault != reported) {
-            school.log(new.sentence());
+            state.log(new.sentence());
         }
         reported = fault;
     }

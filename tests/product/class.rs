@@ -4,7 +4,7 @@
 macro_rules! classroom {
     () => {{
         if std::process::Command::new("ssh").arg("-V").output().is_err() {
-            return eprintln!("skipped: this test needs the OpenSSH client, `ssh`");
+            return crate::skip_without("ssh");
         }
         Classroom::new()
     }};

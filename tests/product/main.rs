@@ -17,3 +17,10 @@ mod readers;
 mod ssh;
 #[cfg(unix)]
 mod terminal;
+
+/// Says that a test cannot run without this program. Under `CI=true` that is a failure.
+#[cfg(unix)]
+fn skip_without(program: &str) {
+    assert!(std::env::var_os("CI").is_none_or(|ci| ci != "true"), "this test needs `{program}`, from OpenSSH");
+    eprintln!("skipped: this test needs `{program}`, from OpenSSH");
+}

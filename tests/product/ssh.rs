@@ -24,7 +24,7 @@ impl Server {
     /// A server that admits this user with a fresh key, with `settings` added to its configuration.
     fn start(settings: &str) -> Option<Self> {
         if !Path::new(SSHD).exists() {
-            eprintln!("skipped: {SSHD} is not installed");
+            crate::skip_without(SSHD);
             return None;
         }
         // The server insists on this folder when it is run by root, who can make it.

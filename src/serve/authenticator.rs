@@ -13,18 +13,18 @@ pub const GUEST: &str = "guest";
 
 /// Who a client has proved to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Pass {
+pub enum User {
     Guest,
     Learner(Learner),
 }
 
-pub struct Door {
+pub struct Authenticator {
     class: Class,
     roster: watch::Sender<Option<Roster>>,
     guest: Hash,
 }
 
-impl Door {
+impl Authenticator {
     pub fn new(class: Class, guest: Hash) -> Result<Self, Diagnostic> {
         Ok(Self { roster: watch::Sender::new(class.roster()?), class, guest })
     }
@@ -43,36 +43,36 @@ impl Door {
     }
 
     /// Whom a user name claims to be.
-    pub fn claim(&self, user: &str) -> Option<Pass> {
+    pub fn claim(&self, name: &str) -> Option<User> {
         // A learner who was added a moment ago gets in. The server's own check reports a roster that cannot be read.
         self.refresh().ok();
         match &*self.roster.borrow() {
-            None => user.eq_ignore_ascii_case(GUEST).then_some(Pass::Guest),
-            Some(roster) => roster.find(user).cloned().map(Pass::Learner),
+            None => name.eq_ignore_ascii_case(GUEST).then_some(User::Guest),
+            Some(roster) => roster.find(name).cloned().map(User::Learner),
         }
     }
 
     /// Takes as long for a stranger as for a learner, so that names cannot be found out.
-    pub fn check_passphrase(&self, claim: Option<&Pass>, typed: &str) -> bool {
+    pub fn check_passphrase(&self, claim: Option<&User>, typed: &str) -> bool {
         let hash = match claim {
-            Some(Pass::Guest) => Some(&self.guest),
-            Some(Pass::Learner(Learner { credential: Some(Credential::Passphrase(hash)), .. })) => Some(hash),
+            Some(User::Guest) => Some(&self.guest),
+            Some(User::Learner(Learner { credential: Some(Credential::Passphrase(hash)), .. })) => Some(hash),
             _ => None,
         };
         hash.unwrap_or(&self.guest).matches(typed) && hash.is_some()
     }
 
-    /// Returns once the pass no longer holds: its learner is removed or reset, or a roster has replaced the guests.
-    pub async fn revoked(&self, pass: &Pass) {
-        let shuts_out = |roster: &Roster| match pass {
-            Pass::Guest => true,
-            Pass::Learner(learner) => !roster.learners().any(|listed| listed == learner),
+    /// Returns once the login no longer works: its learner is removed or reset, or a roster has replaced the guests.
+    pub async fn revoked(&self, user: &User) {
+        let shuts_out = |roster: &Roster| match user {
+            User::Guest => true,
+            User::Learner(learner) => !roster.learners().any(|listed| listed == learner),
         };
         self.roster.subscribe().wait_for(|roster| roster.as_ref().is_some_and(shuts_out)).await.ok();
     }
 }
 
-impl Pass {
+impl User {
     pub fn login(&self) -> &str {
         match self {
             Self::Guest => GUEST,

@@ -14,19 +14,19 @@ use tokio::select;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::door::Pass;
+use super::authenticator::User;
 use super::kiosk::{Kiosk, Terminal, window};
 use super::limits::GRACE;
-use super::protocol::{Arrival, Protocol};
-use super::room::Place;
-use super::school::School;
+use super::protocol::{OpenedChannel, Protocol};
+use super::slots::Slot;
+use super::state::ServerState;
 
 /// Undoes what a notebook that was killed has left set: style, hidden cursor, bracketed paste, the second screen.
 const RESTORE_TERMINAL: &str = "\x1b[m\x1b[?25h\x1b[?2004l\x1b[?1049l";
 
 /// Why a notebook ended, if not because the learner quit it.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-enum Dismissal {
+enum CloseReason {
     #[error("downhill needs a terminal: connect with `ssh -t`.")]
     NoTerminal,
     #[error("The class is full. Try again when someone has left.")]
@@ -46,88 +46,88 @@ enum Dismissal {
 }
 
 /// Serves one client, and returns when both its link and its notebook are gone.
-pub async fn attend(school: Arc<School>, stream: TcpStream, address: IpAddr, lobby: Place) {
-    let (announce, arrival) = oneshot::channel();
-    let protocol = Protocol::new(school.clone(), address, announce);
-    let link = async { russh::server::start_stream(school.ssh.clone(), stream, protocol).await?.1.await };
-    let mut visit = Visit { school: &school, address, kiosk: None };
+pub async fn serve(state: Arc<ServerState>, stream: TcpStream, address: IpAddr, login_slot: Slot) {
+    let (send_opened, opened) = oneshot::channel();
+    let protocol = Protocol::new(state.clone(), address, send_opened);
+    let link = async { russh::server::start_stream(state.ssh.clone(), stream, protocol).await?.1.await };
+    let mut connection = Connection { state: &state, address, kiosk: None };
     select! {
         _ = link => {}
-        _ = visit.run(arrival, lobby) => {}
+        _ = connection.run(opened, login_slot) => {}
     }
-    if let Some((login, kiosk)) = visit.kiosk {
+    if let Some((login, kiosk)) = connection.kiosk {
         kiosk.close().await;
-        school.log(format!("{login} left"));
+        state.log(format!("{login} left"));
     }
 }
 
-struct Visit<'a> {
-    school: &'a Arc<School>,
+struct Connection<'a> {
+    state: &'a Arc<ServerState>,
     address: IpAddr,
     /// Kept here, with its learner's login, so that it is closed with care however the link ends.
     kiosk: Option<(String, Kiosk)>,
 }
 
-impl Visit<'_> {
-    async fn run(&mut self, arrival: oneshot::Receiver<Arrival>, lobby: Place) -> Option<()> {
+impl Connection<'_> {
+    async fn run(&mut self, opened: oneshot::Receiver<OpenedChannel>, login_slot: Slot) -> Option<()> {
         let ready = async {
-            let (pass, channel) = arrival.await.ok()?;
+            let (user, channel) = opened.await.ok()?;
             let (mut input, output) = channel.split();
-            Some((pass, await_shell(&mut input).await?, input, output))
+            Some((user, await_shell(&mut input).await?, input, output))
         };
-        let (pass, terminal, input, output) = select! {
-            ready = timeout(self.school.limits.login, ready) => ready.ok()??,
-            _ = lobby => return None,
-            () = self.school.stopping() => return None,
+        let (user, terminal, input, output) = select! {
+            ready = timeout(self.state.limits.login, ready) => ready.ok()??,
+            _ = login_slot => return None,
+            () = self.state.stopping() => return None,
         };
-        let outcome = self.study(&pass, terminal, input, &output).await;
-        // The client hangs up once it has read the farewell, and that ends this wait.
+        let outcome = self.run_notebook(&user, terminal, input, &output).await;
+        // The client hangs up once it has read the last message, and that ends this wait.
         let leave = async {
-            farewell(&output, outcome).await.ok();
+            close_channel(&output, outcome).await.ok();
             sleep(GRACE).await;
         };
         timeout(GRACE, leave).await.ok()
     }
 
-    async fn study(
+    async fn run_notebook(
         &mut self,
-        pass: &Pass,
+        user: &User,
         terminal: Terminal,
         input: ChannelReadHalf,
         output: &ChannelWriteHalf<Msg>,
-    ) -> Result<(), Dismissal> {
-        let school = self.school;
-        terminal.size.ok_or(Dismissal::NoTerminal)?;
-        let (id, seat) = school.seats.lock().await.seat(pass).ok_or(Dismissal::Full)?;
-        let (launcher, progress) = (school.launcher.clone(), school.class.progress_folder(&id));
+    ) -> Result<(), CloseReason> {
+        let state = self.state;
+        terminal.size.ok_or(CloseReason::NoTerminal)?;
+        let (id, slot) = state.notebooks.lock().await.take_for_notebook(user).ok_or(CloseReason::Full)?;
+        let (launcher, progress) = (state.launcher.clone(), state.class.progress_folder(&id));
         let launch = tokio::task::spawn_blocking(move || launcher.launch(&terminal, &progress));
         let kiosk = launch.await.map_err(std::io::Error::from).flatten().map_err(|error| {
-            school.log(format!("cannot start a notebook for {}: {error}", pass.login()));
-            Dismissal::Failed
+            state.log(format!("cannot start a notebook for {}: {error}", user.login()));
+            CloseReason::Failed
         })?;
-        school.log(format!("{} joined from {}", pass.login(), self.address));
+        state.log(format!("{} joined from {}", user.login(), self.address));
 
-        let (_, Kiosk { pty, process }) = self.kiosk.insert((pass.login().to_owned(), kiosk));
+        let (_, Kiosk { pty, process }) = self.kiosk.insert((user.login().to_owned(), kiosk));
         let (screen, keyboard) = pty.split();
-        let mut showing = pin!(show(screen, output));
-        let dismissal = select! {
-            () = &mut showing => None,
-            dismissal = relay_keys(input, keyboard, school.limits.idle) => Some(dismissal),
-            _ = seat => Some(Dismissal::Displaced),
-            () = school.door.revoked(pass) => Some(Dismissal::Revoked),
-            () = school.stopping() => Some(Dismissal::Stopping),
+        let mut relaying_output = pin!(relay_output(screen, output));
+        let reason = select! {
+            () = &mut relaying_output => None,
+            reason = relay_keys(input, keyboard, state.limits.idle) => Some(reason),
+            _ = slot => Some(CloseReason::Displaced),
+            () = state.authenticator.revoked(user) => Some(CloseReason::Revoked),
+            () = state.stopping() => Some(CloseReason::Stopping),
         };
-        if dismissal.is_some() {
+        if reason.is_some() {
             process.interrupt();
-            timeout(GRACE, showing).await.ok();
+            timeout(GRACE, relaying_output).await.ok();
         }
         let status = process.exit().await;
-        if dismissal.is_none() && status.is_none_or(|status| status.code().is_none()) {
+        if reason.is_none() && status.is_none_or(|status| status.code().is_none()) {
             timeout(GRACE, output.data_bytes(RESTORE_TERMINAL)).await.ok();
         }
-        match dismissal {
+        match reason {
             None if status.is_some_and(|status| status.success()) => Ok(()),
-            dismissal => Err(dismissal.unwrap_or(Dismissal::Failed)),
+            reason => Err(reason.unwrap_or(CloseReason::Failed)),
         }
     }
 }
@@ -152,7 +152,7 @@ async fn await_shell(input: &mut ChannelReadHalf) -> Option<Terminal> {
 
 /// Copies the notebook's output until it ends. The channel's writer waits for the client, so one that stops reading
 /// holds up its own notebook and queues nothing here.
-async fn show(mut screen: ReadPty<'_>, output: &ChannelWriteHalf<Msg>) {
+async fn relay_output(mut screen: ReadPty<'_>, output: &ChannelWriteHalf<Msg>) {
     let (mut writer, mut buffer) = (output.make_writer(), [0; 4096]);
     while let Ok(length @ 1..) = screen.read(&mut buffer).await
         && writer.write_all(&buffer[..length]).await.is_ok()
@@ -160,7 +160,7 @@ async fn show(mut screen: ReadPty<'_>, output: &ChannelWriteHalf<Msg>) {
 }
 
 /// Passes on keys and resizes for as long as keys keep reaching the notebook.
-async fn relay_keys(mut input: ChannelReadHalf, mut keyboard: WritePty<'_>, idle: Duration) -> Dismissal {
+async fn relay_keys(mut input: ChannelReadHalf, mut keyboard: WritePty<'_>, idle: Duration) -> CloseReason {
     let mut deadline = Instant::now() + idle;
     loop {
         match timeout_at(deadline, input.wait()).await {
@@ -173,15 +173,15 @@ async fn relay_keys(mut input: ChannelReadHalf, mut keyboard: WritePty<'_>, idle
                 keyboard.resize(window(col_width, row_height)).ok();
             }
             Ok(Some(_)) => {}
-            Ok(None) => return Dismissal::Closed,
-            Err(_) => return Dismissal::Idle,
+            Ok(None) => return CloseReason::Closed,
+            Err(_) => return CloseReason::Idle,
         }
     }
 }
 
-async fn farewell(output: &ChannelWriteHalf<Msg>, outcome: Result<(), Dismissal>) -> Result<(), russh::Error> {
-    if let Err(dismissal) = outcome {
-        output.extended_data_bytes(1, format!("{dismissal}\r\n")).await?;
+async fn close_channel(output: &ChannelWriteHalf<Msg>, outcome: Result<(), CloseReason>) -> Result<(), russh::Error> {
+    if let Err(reason) = outcome {
+        output.extended_data_bytes(1, format!("{reason}\r\n")).await?;
     }
     output.exit_status(outcome.is_err().into()).await?;
     output.eof().await?;

@@ -5,24 +5,24 @@ use std::sync::mpsc::SyncSender;
 
 use tokio::sync::{Mutex, watch};
 
+use super::authenticator::Authenticator;
 use super::class::Class;
-use super::door::Door;
 use super::kiosk::Launcher;
 use super::limits::Limits;
-use super::room::Room;
+use super::slots::Slots;
 
-pub struct School {
+pub struct ServerState {
     pub class: Class,
-    pub door: Door,
+    pub authenticator: Authenticator,
     pub launcher: Launcher,
     pub limits: Limits,
-    pub seats: Mutex<Room<String>>,
+    pub notebooks: Mutex<Slots<String>>,
     pub ssh: Arc<russh::server::Config>,
     pub log: SyncSender<String>,
     pub stop: watch::Sender<bool>,
 }
 
-impl School {
+impl ServerState {
     /// Drops the line if the log is not being read, so that a paused terminal does not stop the class.
     pub fn log(&self, line: String) {
         self.log.try_send(line).ok();
