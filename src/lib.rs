@@ -5,6 +5,7 @@ pub mod data;
 pub mod descent;
 pub mod diagnostic;
 pub mod export;
+pub mod files;
 pub mod formula;
 pub mod lesson;
 pub mod notation;

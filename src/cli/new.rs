@@ -1,11 +1,11 @@
 //! `downhill new`: a working lesson for an author to start from.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::{Console, Outcome};
 use crate::diagnostic::Diagnostic;
+use crate::files;
 use crate::notation::printable;
 
 const TEMPLATE: &str = include_str!("new.toml");
@@ -35,7 +35,7 @@ pub fn main(Arguments { path }: Arguments, console: &mut Console) -> Outcome {
 fn write(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let text = title(path).map_or(TEMPLATE.into(), |title| TEMPLATE.replacen(TITLE, &title.to_string(), 1));
-    File::create_new(path)?.write_all(text.as_bytes())
+    files::create(path, text.as_bytes())
 }
 
 /// "Plant growth" for `02-plant-growth.toml`.

@@ -8,7 +8,7 @@ pub fn main(subject: Subject, kiosk: bool, console: &mut Console) -> Outcome {
     if kiosk {
         super::confine::confine();
     }
-    let parting = tui::run(subject, Options { ascii: console.ascii, kiosk })?;
-    parting.notice.iter().for_each(|notice| console.remark(notice));
-    parting.signal.map_or(Ok(()), |signal| Err(Failure::Signal(signal)))
+    let exit = tui::run(subject, Options { ascii: console.ascii, kiosk })?;
+    exit.notice.iter().for_each(|notice| console.remark(notice));
+    exit.signal.map_or(Ok(()), |signal| Err(Failure::Signal(signal)))
 }

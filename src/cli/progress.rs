@@ -7,7 +7,7 @@ use super::{Console, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::lesson::Course;
 use crate::notation::{plural, printable};
-use crate::progress::{Progress, Store, state_dir};
+use crate::progress::{Change, CourseProgress, Edit, Store, Stored, state_dir};
 
 #[derive(clap::Args)]
 pub struct ListArguments {
@@ -26,14 +26,17 @@ pub struct ResetArguments {
 
 pub fn list(arguments: ListArguments, console: &mut Console) -> Outcome {
     let course = Course::find(arguments.course.as_deref())?;
-    let stored = state_dir().map_or_else(|_| Ok(Progress::default()), |folder| Store::new(&folder, &course).read());
-    let progress = stored.unwrap_or_else(|error| {
+    let stored = state_dir().map_or_else(|_| Ok(Stored::default()), |folder| Store::new(&folder).read());
+    let stored = stored.unwrap_or_else(|error| {
         console.remark(&format!("No progress is shown: {error}."));
-        Progress::default()
+        Stored::default()
     });
-    let entries = progress.overview(&course);
+    for file in &stored.unusable {
+        console.remark(&format!("Some progress may not be shown: a {file}."));
+    }
+    let progress = CourseProgress::new(stored, &course);
     let row = |index: usize| {
-        vec![format!("{:>2}", index + 1), entries[index].title.clone(), entries[index].record.standing()]
+        vec![format!("{:>2}", index + 1), course.title(index).to_owned(), progress.standing(index).to_string()]
     };
     console.table(&course.asked().map(row).collect::<Vec<_>>())
 }
@@ -59,15 +62,14 @@ pub fn reset(arguments: ResetArguments, console: &mut Console) -> Outcome {
             return console.line("Nothing is forgotten.");
         }
     }
-    let forget = |progress: &mut Progress| {
-        for key in asked.map(|index| course.key(index)) {
-            progress.lessons.remove(&key);
-            progress.last.take_if(|last| *last == key);
-        }
-    };
-    let (_, notice) = Store::new(&state_dir()?, &course)
-        .update(forget)
-        .map_err(|error| Diagnostic::error(format!("cannot change the progress file: {error}")))?;
-    notice.iter().for_each(|notice| console.remark(notice));
+    let store = Store::new(&state_dir()?);
+    let failure = |error| Diagnostic::error(format!("cannot change the progress file: {error}"));
+    let progress = CourseProgress::new(store.read().map_err(failure)?, &course);
+    let mut changes = progress.updates();
+    let started = asked.filter(|index| progress.record(*index).is_some());
+    changes.extend(started.map(|index| Change::new(&progress.reference(index), Edit::Reset)));
+    if let Some(notice) = store.save(&changes).map_err(failure)?.notice {
+        console.remark(&notice.to_string());
+    }
     console.line(&format!("Your progress in {what} is forgotten."))
 }

@@ -6,9 +6,11 @@ use super::results::Format;
 use super::roster::Folder;
 use super::sheet::Sheet;
 use super::{Console, Outcome};
+use crate::diagnostic::Diagnostic;
 use crate::lesson::Course;
 use crate::notation::{Charset, Line, list};
-use crate::serve::{Pupil, Question, Report, Standing};
+use crate::progress::Tally;
+use crate::serve::{Class, LearnerReport, Question, Report};
 
 /// How much of the questions is shown to read at a glance. CSV and JSON hold everything.
 const QUESTIONS_SHOWN: usize = 10;
@@ -31,7 +33,10 @@ pub struct Arguments {
 
 pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     let class = arguments.folder.class()?;
-    let course = Course::find(arguments.course.or(class.course()?).as_deref())?;
+    let course = match &arguments.course {
+        Some(path) => Course::find(Some(path))?,
+        None => last_served(&class)?,
+    };
     let (report, warnings) = Report::gather(&class, &course)?;
     console.report(&warnings);
     match (arguments.format, arguments.questions) {
@@ -39,23 +44,33 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
         (Format::Json, true) => console.json(&report.questions, false),
         (Format::Csv, false) => learner_rows(&report).print(Format::Csv, console),
         (Format::Csv, true) => question_rows(&report).print(Format::Csv, console),
-        (Format::Table, true) => troubles(&report, usize::MAX, console),
+        (Format::Table, true) => hard_questions(&report, usize::MAX, console),
         (Format::Table, false) => {
             grid(&report, console)?;
             console.line("")?;
-            troubles(&report, QUESTIONS_SHOWN, console)
+            hard_questions(&report, QUESTIONS_SHOWN, console)
         }
+    }
+}
+
+fn last_served(class: &Class) -> Result<Course, Diagnostic> {
+    match class.course()? {
+        Some(path) if !path.exists() => {
+            Err(Diagnostic::error(format!("the course is no longer at `{}`", path.display()))
+                .help("name its new place, as in `downhill report FOLDER`; the class's progress follows it"))
+        }
+        path => Course::find(path.as_deref()),
     }
 }
 
 /// Learners against lessons.
 fn grid(report: &Report, console: &mut Console) -> Outcome {
-    let mark = |standing: &Standing| match standing {
-        Standing { cell: 0, .. } => "-".to_owned(),
-        Standing { finished: true, solved, exercises, .. } if solved == exercises => "✓".to_owned(),
-        Standing { solved, exercises, .. } => format!("{solved}/{exercises}"),
+    let mark = |tally: &Tally| match tally {
+        Tally { cell: 0, .. } => "-".to_owned(),
+        _ if tally.is_complete() => "✓".to_owned(),
+        Tally { solved, exercises, .. } => format!("{solved}/{exercises}"),
     };
-    let row = |learner: &Pupil| {
+    let row = |learner: &LearnerReport| {
         let place = learner.lesson.map(|number| format!("{number}.{}", learner.lessons[number - 1].cell.max(1)));
         let first = [learner.name.clone(), place.unwrap_or_else(|| "-".to_owned())];
         first.into_iter().chain(learner.lessons.iter().map(mark)).collect()
@@ -71,11 +86,11 @@ fn grid(report: &Report, console: &mut Console) -> Outcome {
     key.wrapped(COLUMNS, Charset::Unicode).iter().try_for_each(|line| console.line(&line.text()))
 }
 
-fn troubles(report: &Report, most: usize, console: &mut Console) -> Outcome {
-    let is_trouble = |question: &&Question| !question.stuck.is_empty() || question.wrong_at_first() > 0;
-    let troubles: Vec<&Question> = report.questions.iter().filter(is_trouble).collect();
-    console.line(if troubles.is_empty() { "Nobody is stuck." } else { "Where most are stuck" })?;
-    for question in troubles.iter().take(most) {
+fn hard_questions(report: &Report, most: usize, console: &mut Console) -> Outcome {
+    let is_hard = |question: &&Question| !question.stuck.is_empty() || question.wrong_at_first() > 0;
+    let hard_questions: Vec<&Question> = report.questions.iter().filter(is_hard).collect();
+    console.line(if hard_questions.is_empty() { "Nobody is stuck." } else { "Where most are stuck" })?;
+    for question in hard_questions.iter().take(most) {
         let Question { lesson, cell, kind, id, tried, stuck, .. } = question;
         let counts =
             format!("{} stuck, {} wrong at first, of {tried} who tried", stuck.len(), question.wrong_at_first());
@@ -92,18 +107,18 @@ fn troubles(report: &Report, most: usize, console: &mut Console) -> Outcome {
             console.line(&format!("    Stuck: {}", list(stuck.iter().take(NAMES_SHOWN).chain(&others), "and")))?;
         }
     }
-    if troubles.len() > most {
+    if hard_questions.len() > most {
         console.line("")?;
-        console.line(&format!("`--questions` shows all {}.", troubles.len()))?;
+        console.line(&format!("`--questions` shows all {}.", hard_questions.len()))?;
     }
     Ok(())
 }
 
 /// A row for each learner in each lesson.
 fn learner_rows(report: &Report) -> Sheet {
-    let rows = report.learners.iter().flat_map(|Pupil { name, login, lessons, .. }| {
-        lessons.iter().zip(&report.lessons).zip(1..).map(move |((standing, title), lesson)| {
-            let Standing { cell, cells, finished, solved, exercises } = standing;
+    let rows = report.learners.iter().flat_map(|LearnerReport { name, login, lessons, .. }| {
+        lessons.iter().zip(&report.lessons).zip(1..).map(move |((tally, title), lesson)| {
+            let Tally { cell, cells, finished, solved, exercises, .. } = tally;
             texts([name, login, &lesson, title, cell, cells, finished, solved, exercises])
         })
     });

@@ -1,17 +1,18 @@
 //! A goal that the learner reaches by changing some of a descent's settings.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::condition::{Condition, describe};
 use super::document::Place;
 use super::raw;
 use super::read::Reader;
-use crate::descent::{Changes, Run, Settings};
+use crate::descent::{Changes, Run, SLICE, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::notation::short;
 use crate::prose::Prose;
 
-/// Each held step is judged on the whole cost, between two key presses.
+/// Each held step may take a pass over all the rows to judge.
 const MAX_HOLD: u64 = 10_000;
 
 #[derive(Debug)]
@@ -22,6 +23,20 @@ pub struct Challenge {
     pub adjust: Vec<String>,
     pub hints: Vec<Prose>,
     pub solution: Changes,
+}
+
+/// The judging of one run. With a long `hold` on a large table it takes seconds, so it goes a step at a time.
+pub enum GoalCheck {
+    /// `steps` are the held steps that are still to be judged, on a copy of the run.
+    Replaying { copy: Box<Run>, steps: Range<u64> },
+    /// Whether the goal is met.
+    Done(bool),
+}
+
+impl GoalCheck {
+    pub fn verdict(&self) -> Option<bool> {
+        if let Self::Done(is_met) = *self { Some(is_met) } else { None }
+    }
 }
 
 impl Challenge {
@@ -36,11 +51,46 @@ impl Challenge {
             .any(|allowed| allowed == key || key.split_once('.').is_some_and(|(whole, _)| allowed == whole))
     }
 
-    /// Whether the run stands at its end, has not failed, and has met the goal on its last steps.
+    /// The settings that a learner's changes give, unless they do not fit the descent or are not the learner's to make.
+    pub fn settings_after(&self, given: &Settings, changes: &Changes) -> Option<Settings> {
+        let own = given.spelled_out().entries();
+        let is_allowed = changes.entries().iter().all(|(key, value)| self.allows(key) || own.get(key) == Some(value));
+        given.changed(changes).ok().filter(|_| is_allowed)
+    }
+
+    /// Starts to judge a run that stands at its end. It must not have failed, and must meet the goal on its last steps.
+    pub fn check(&self, run: &Run) -> GoalCheck {
+        let has_finished = run.ending().is_some_and(|ending| !ending.status().is_failure());
+        let earlier = (run.step() + 1).saturating_sub(self.hold)..run.step();
+        match has_finished && self.holds_now(run) {
+            true if !earlier.is_empty() => GoalCheck::Replaying { copy: Box::new(run.clone()), steps: earlier },
+            is_met => GoalCheck::Done(is_met),
+        }
+    }
+
+    /// Takes the check one held step further, or one slice towards it. Returns roughly the nanoseconds that this took.
+    pub fn advance(&self, check: &mut GoalCheck) -> usize {
+        let GoalCheck::Replaying { copy, steps } = check else { return 0 };
+        let work = copy.settings().step_work() + copy.objective().work(None);
+        if !copy.work_towards(steps.start) {
+            return work.max(SLICE);
+        }
+        steps.start += 1;
+        if !self.holds_now(copy) {
+            *check = GoalCheck::Done(false);
+        } else if steps.is_empty() {
+            *check = GoalCheck::Done(true);
+        }
+        work
+    }
+
+    /// The whole check, however long it takes.
     pub fn is_met(&self, run: &Run) -> bool {
-        let last = run.replay((run.step() + 1).saturating_sub(self.hold)..=run.step());
-        run.ending().is_some_and(|ending| !ending.status().is_failure()) && self.holds_now(run) && { last }
-            .all(|state| self.goal.holds(run.settings(), &state))
+        let mut check = self.check(run);
+        while check.verdict().is_none() {
+            self.advance(&mut check);
+        }
+        check.verdict() == Some(true)
     }
 
     pub fn holds_now(&self, run: &Run) -> bool {

@@ -7,23 +7,28 @@ mod condition;
 mod conform;
 mod course;
 mod descent;
+mod digest;
 mod document;
+mod file;
+mod outline;
 mod quiz;
 mod raw;
 mod read;
 mod tables;
 mod write;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use challenge::Challenge;
+pub use challenge::{Challenge, GoalCheck};
 pub use complete::{complete, with_new_parameters};
 pub use course::Course;
 pub use descent::{Descent, Display, Labelled, Note};
-pub use quiz::{Answer, Choice, Quiz};
+pub use digest::{digest, short_digest};
+pub use file::LessonFile;
+pub use outline::{CellOutline, Exercise, Outline};
+pub use quiz::{Answer, Choice, Quiz, typed_number};
 pub use raw::{Data as Recipe, Display as DisplayKeys, schema};
 pub use read::{Depth, Reading, read};
 pub use write::to_toml;
@@ -45,6 +50,8 @@ pub struct Lesson {
     pub summary: String,
     /// At least one.
     pub cells: Vec<Cell>,
+    /// What progress needs to know of the same cells.
+    pub outline: Arc<Outline>,
     pub tables: Arc<Tables>,
     /// How each table is made, with any file as an absolute path.
     pub recipes: IndexMap<String, Recipe>,
@@ -53,8 +60,6 @@ pub struct Lesson {
 #[derive(Debug)]
 pub struct Cell {
     pub id: String,
-    /// What progress knows it by: its own `id`, or else a digest of its text, which inserting cells leaves alone.
-    pub key: String,
     pub text: Prose,
     pub activity: Activity,
     /// A digest of all of its keys, which tells whether an edit touched it.
@@ -72,19 +77,11 @@ impl Lesson {
     /// A lesson of one descent.
     pub fn single(title: String, text: &str, descent: Descent, recipes: IndexMap<String, Recipe>) -> Self {
         let (id, tables) = ("cell-1".to_owned(), descent.runs[0].settings.tables.clone());
-        let cell = Cell {
-            key: id.clone(),
-            id,
-            text: Prose::new(text),
-            activity: Activity::Descent(Arc::new(descent)),
-            digest: 0,
-        };
-        Self { title, summary: String::new(), cells: vec![cell], tables, recipes }
-    }
-
-    /// The data files that it reads.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.recipes.values().filter_map(|recipe| recipe.file.as_ref().map(PathBuf::from))
+        let outlined =
+            CellOutline { id: id.clone(), key: id.clone(), prompt: text.to_owned(), wording: 0, exercise: None };
+        let outline = Arc::new(Outline { cells: vec![outlined], table_files: Vec::new() });
+        let cell = Cell { id, text: Prose::new(text), activity: Activity::Descent(Arc::new(descent)), digest: 0 };
+        Self { title, summary: String::new(), cells: vec![cell], outline, tables, recipes }
     }
 }
 
@@ -100,14 +97,4 @@ impl Cell {
     pub fn challenge(&self) -> Option<&Challenge> {
         self.descent()?.challenge.as_ref()
     }
-
-    /// Whether it is a quiz or a challenge, which a learner can solve.
-    pub fn is_exercise(&self) -> bool {
-        self.quiz().is_some() || self.challenge().is_some()
-    }
-}
-
-/// FNV-1a. Saved progress holds these digests, so they never change.
-pub fn digest(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
 }

@@ -18,6 +18,8 @@ use crate::tutor::Kind;
 pub struct Lesson {
     /// The lesson's name, in the menu and at the top of the screen.
     pub title: String,
+    /// What saved progress knows the lesson by. It is needed only to rename and rewrite a lesson at the same time.
+    pub id: Option<String>,
     /// One line about it, for the menu.
     pub summary: Option<String>,
     /// The version of the lesson format. The only one so far is 1.

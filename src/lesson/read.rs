@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::conform::Conformer;
 use super::document::{Place, parse};
-use super::{Activity, Cell, FORMAT, Lesson, digest, raw};
+use super::{Activity, Cell, FORMAT, Lesson, Outline, digest, raw};
 use crate::descent::{Objective, Run, Tables};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::prose::Prose;
@@ -64,7 +64,7 @@ pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
         faults.push(Diagnostic::warning(format!("only the first {MAX_FAULTS} faults are shown")));
     }
     Reading {
-        files: lesson.iter().flat_map(Lesson::files).collect(),
+        files: lesson.iter().flat_map(|lesson| lesson.outline.table_files.clone()).collect(),
         lesson: lesson.filter(|_| sound),
         faults: faults.into_iter().map(|fault| fault.within(&source)).collect(),
         claims: reader.claims,
@@ -96,11 +96,15 @@ impl Reader<'_> {
         let raw: raw::Lesson =
             value.try_into().map_err(|error| self.faults.push(Diagnostic::error(error.message()).at(0..0))).ok()?;
 
+        if raw.id.as_ref().is_some_and(|id| id.trim().is_empty()) {
+            self.error(&root.get("id"), "an `id` cannot be empty", "give it a short name");
+        }
+        let outline = Arc::new(Outline::new(&raw, folder));
         let recipes = self.tables(raw.data.unwrap_or_default(), &root.get("data"), folder);
         if raw.cell.is_empty() && self.faults.is_empty() {
             self.error(&root.get("cell"), "a lesson needs at least one cell", "add [[cell]], and under it text = '…'");
         }
-        let (mut ids, mut keys, mut cells) = (HashSet::new(), HashSet::new(), Vec::new());
+        let (mut ids, mut cells) = (HashSet::new(), Vec::new());
         for (index, raw) in raw.cell.iter().enumerate() {
             if self.faults.iter().filter(|fault| fault.is_error()).count() > MAX_FAULTS {
                 break;
@@ -108,7 +112,7 @@ impl Reader<'_> {
             let [place, next] = [index, index + 1].map(|index| root.get("cell").item(index));
             let extent = place.span().start..if next.exists() { next.span().start } else { text.len() };
             self.intact = !repairs.iter().any(|at| extent.contains(at));
-            let mut cell = self.cell(raw, index, &place);
+            let cell = self.cell(raw, outline.cells[index].id.clone(), &place);
             if !ids.insert(cell.id.clone()) {
                 self.error(
                     &place.get("id"),
@@ -116,21 +120,19 @@ impl Reader<'_> {
                     "give each cell an id of its own",
                 );
             }
-            if !keys.insert(cell.key.clone()) {
-                cell.key = format!("{}-{index}", cell.key);
-            }
             cells.push(cell);
         }
         Some(Lesson {
             title: raw.title,
             summary: raw.summary.unwrap_or_default(),
             cells,
+            outline,
             tables: self.tables.clone(),
             recipes,
         })
     }
 
-    fn cell(&mut self, raw: &raw::Cell, index: usize, place: &Place) -> Cell {
+    fn cell(&mut self, raw: &raw::Cell, id: String, place: &Place) -> Cell {
         let text = raw.text.as_deref().unwrap_or_default();
         let extras = [
             ("compare", raw.compare.is_some()),
@@ -170,8 +172,7 @@ impl Reader<'_> {
         let quiz = raw.quiz.as_ref().and_then(|quiz| self.quiz(quiz, &place.get("quiz")));
         let descent = self.descent(raw, &text, place).map(Arc::new);
         Cell {
-            id: raw.id.clone().unwrap_or_else(|| format!("cell-{}", index + 1)),
-            key: raw.id.clone().unwrap_or_else(|| format!("text-{:016x}", digest(text.source().as_bytes()))),
+            id,
             text,
             activity: descent.map(Activity::Descent).or(quiz.map(Activity::Quiz)).unwrap_or(Activity::Reading),
             digest: digest(&serde_json::to_vec(raw).unwrap_or_default()),

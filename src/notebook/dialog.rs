@@ -3,6 +3,7 @@
 use super::command::Action;
 use super::{Effect, Key, Notebook, Reply};
 use crate::diagnostic::Diagnostic;
+use crate::progress::Standing;
 
 pub(super) enum Dialog {
     Help {
@@ -24,7 +25,7 @@ pub(super) enum Dialog {
 pub struct MenuEntry {
     pub title: String,
     pub summary: String,
-    pub record: super::LessonRecord,
+    pub standing: Standing,
 }
 
 impl Notebook {

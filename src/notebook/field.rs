@@ -30,7 +30,7 @@ impl Field {
     /// Edits the text, and says whether the key was one for that.
     pub fn key(&mut self, key: Key) -> bool {
         let request = match key {
-            Key::Char(_) if self.text().len() > MAX_CHARACTERS => return true,
+            Key::Char(_) if self.text().chars().count() > MAX_CHARACTERS => return true,
             Key::Char(character) => InputRequest::InsertChar(character),
             Key::Backspace => InputRequest::DeletePrevChar,
             Key::Delete => InputRequest::DeleteNextChar,
@@ -49,9 +49,13 @@ impl Field {
     }
 
     pub fn paste(&mut self, text: &str) {
-        for character in printable(text.trim()).chars().take(MAX_CHARACTERS + 1) {
-            self.key(Key::Char(character));
-        }
+        let mut characters: Vec<char> = self.text().chars().collect();
+        // One character past the limit is let in, so that the parser can say what the limit is.
+        let room = (MAX_CHARACTERS + 1).saturating_sub(characters.len());
+        let pasted: Vec<char> = printable(text.trim()).chars().take(room).collect();
+        let (at, cursor) = (self.input.cursor(), self.input.cursor() + pasted.len());
+        characters.splice(at..at, pasted);
+        *self = Self { input: Input::new(String::from_iter(characters)).with_cursor(cursor), fault: None };
     }
 
     /// The label and as much of the text as fits, with the fault's place marked; and the cursor's column.

@@ -10,7 +10,7 @@ mod quiz;
 mod record;
 mod view;
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -20,12 +20,13 @@ pub use dialog::MenuEntry;
 use experiment::Experiment;
 pub use key::Key;
 use quiz::Answering;
-pub use record::{Attempt, CellRecord, LessonRecord};
+use record::Recorder;
 pub use view::Screen;
 
 use crate::diagnostic::Diagnostic;
 use crate::lesson::{Activity, Cell, Lesson, to_toml};
 use crate::notation::Charset;
+use crate::progress::{Edit, LessonRecord};
 
 /// What the notebook asks of its front end.
 #[derive(Debug, PartialEq)]
@@ -77,13 +78,11 @@ pub struct Setup {
 
 pub struct Notebook {
     lesson: Lesson,
-    position: Position,
+    pub position: Position,
     pub setup: Setup,
-    record: LessonRecord,
-    /// The cells whose records have changed since [`Notebook::changes`] was last called.
-    changed: BTreeSet<String>,
+    recorder: Recorder,
     focus: usize,
-    /// Only the cell in focus is live. Any other is made again from its record.
+    /// Only the cell in focus has runs and charts in memory. Any other is made again from its record.
     live: Live,
     /// The lines of the cell's prose that are scrolled out of sight.
     scroll: usize,
@@ -102,20 +101,14 @@ enum Live {
 impl Notebook {
     /// Opens the lesson where the record left it.
     pub fn new(lesson: Lesson, position: Position, record: LessonRecord, setup: Setup) -> Self {
-        let focus = lesson
-            .cells
-            .iter()
-            .position(|cell| cell.key == record.place)
-            .unwrap_or(record.index.min(lesson.cells.len() - 1));
-        let (changed, live) = (BTreeSet::new(), Live::Reading);
+        let focus = record.place.as_ref().map_or(0, |place| place.index_in(&lesson.outline));
         let mut notebook = Self {
+            recorder: Recorder::new(&lesson, record),
             lesson,
             position,
             setup,
-            record,
-            changed,
             focus,
-            live,
+            live: Live::Reading,
             scroll: 0,
             count: None,
             notice: None,
@@ -285,39 +278,61 @@ impl Notebook {
     }
 
     fn enter(&mut self, focus: usize) {
+        self.recorder.visit(focus);
         (self.focus, self.scroll) = (focus, 0);
-        let cell = &self.lesson.cells[focus];
-        let record = self.record.cells.get(&cell.key).cloned().unwrap_or_default();
-        self.live = match &cell.activity {
+        self.load_cell();
+    }
+
+    /// Makes the cell in focus from its record.
+    fn load_cell(&mut self) {
+        // The old cell's memory is freed before the new one takes any.
+        self.live = Live::Reading;
+        let record = self.recorder.load(self.focus);
+        self.live = match &self.cell().activity {
             Activity::Reading => Live::Reading,
             Activity::Quiz(_) => Live::Quiz(Box::new(Answering::new(record))),
             Activity::Descent(descent) => {
-                Live::Descent(Box::new(Experiment::new(descent.clone(), record, self.setup.kiosk)))
+                let version = self.lesson.outline.cells[self.focus].challenge_version();
+                Live::Descent(Box::new(Experiment::new(descent.clone(), record, version, self.setup.kiosk)))
             }
         };
-        if self.record.visit(&self.lesson, focus) {
-            self.changed.insert(cell.key.clone());
-        }
+        self.keep();
     }
 
-    /// Brings the record up to date with the cell in focus.
+    /// Records what has changed in the cell in focus.
     fn keep(&mut self) {
-        let record = match &self.live {
-            Live::Reading => return,
-            Live::Descent(experiment) => experiment.record(),
-            Live::Quiz(answering) => answering.record.clone(),
-        };
-        let key = &self.lesson.cells[self.focus].key;
-        if self.record.cells.get(key).map_or(record != CellRecord::default(), |kept| *kept != record) {
-            self.record.cells.insert(key.clone(), record);
-            self.changed.insert(key.clone());
+        match &mut self.live {
+            Live::Reading => {}
+            Live::Descent(experiment) => experiment.outcome = self.recorder.keep(self.focus, experiment.record()),
+            Live::Quiz(answering) => answering.outcome = self.recorder.keep(self.focus, answering.record.clone()),
         }
     }
 
-    /// The place, with only the cells that have changed since the last call, if anything has.
-    pub fn changes(&mut self) -> Option<LessonRecord> {
-        let changed = std::mem::take(&mut self.changed);
-        (!changed.is_empty()).then(|| self.record.only(&changed))
+    pub fn record(&self) -> &LessonRecord {
+        self.recorder.record()
+    }
+
+    /// What the learner has done since the last call, to be saved.
+    pub fn take_edits(&mut self) -> Vec<Edit> {
+        self.recorder.take_edits()
+    }
+
+    /// Takes in the record as it is saved now, with the work of other terminals. The cell in focus stays as it is on the
+    /// screen, unless the lesson has been reset.
+    pub fn take_in(&mut self, saved: LessonRecord) {
+        let was_reset = saved.resets != self.record().resets;
+        self.recorder.replace(saved);
+        if was_reset {
+            self.load_cell();
+            return self.notify("Your progress in this lesson has been reset.");
+        }
+        let history = self.recorder.cell(self.focus).history;
+        match &mut self.live {
+            Live::Reading => {}
+            Live::Descent(experiment) => experiment.record.history.merge(&history),
+            Live::Quiz(answering) => answering.record.history.merge(&history),
+        }
+        self.keep();
     }
 
     /// Whether [`Notebook::work`] has more to do.
@@ -329,7 +344,7 @@ impl Notebook {
     pub fn work(&mut self) {
         if let Live::Descent(experiment) = &mut self.live {
             experiment.work();
-            if !experiment.is_busy() {
+            if !experiment.runs.is_busy() {
                 self.keep();
             }
         }
@@ -378,21 +393,13 @@ impl Notebook {
     /// Takes in the lesson as it was just saved, and goes to the first cell that differs.
     pub fn reload(&mut self, lesson: Lesson) {
         let old = std::mem::replace(&mut self.lesson, lesson);
-        let (before, after) = (&old.cells, &self.lesson.cells);
-        let is_new = |cell: &Cell| before.iter().all(|old| old.digest != cell.digest);
-        for (index, cell) in after.iter().enumerate().filter(|(_, cell)| is_new(cell)) {
-            // A cell with no id is known by its text, so after an edit to that it is known by its place.
-            let replaced = before.get(index).filter(|old| after.iter().all(|cell| cell.key != old.key));
-            let record = self.record.cells.get(&cell.key).or_else(|| self.record.cells.get(&replaced?.key)).cloned();
-            // The author wants to see the file's settings, not an earlier experiment laid over them.
-            self.record
-                .cells
-                .extend(record.map(|record| (cell.key.clone(), CellRecord { changes: Default::default(), ..record })));
-            self.changed.insert(cell.key.clone());
-        }
-        let same =
-            after.iter().position(|cell| cell.key == before[self.focus].key).unwrap_or(self.focus.min(after.len() - 1));
-        self.enter(if is_new(&after[same]) { same } else { after.iter().position(is_new).unwrap_or(same) });
+        let digests: HashSet<u64> = old.cells.iter().map(|cell| cell.digest).collect();
+        let cells = &self.lesson.cells;
+        let edited: Vec<usize> = (0..cells.len()).filter(|index| !digests.contains(&cells[*index].digest)).collect();
+        self.recorder.follow_edit(&self.lesson, &edited);
+        let same = self.lesson.outline.position(&old.outline.cells[self.focus].key);
+        let same = same.unwrap_or(self.focus.min(cells.len() - 1));
+        self.enter(if edited.contains(&same) { same } else { edited.first().copied().unwrap_or(same) });
         (self.dialog, self.notice) = (None, Some("Reloaded.".to_owned()));
     }
 }

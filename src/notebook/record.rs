@@ -1,120 +1,107 @@
-//! What a learner has done in a lesson. These types are saved, so each field keeps its name and meaning for good.
+//! Keeps the open lesson's record, and lists each edit to it for the front end to save.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
-use crate::descent::Changes;
 use crate::lesson::Lesson;
+use crate::progress::{CellRecord, Edit, Judge, LessonRecord, Outcome, Place};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LessonRecord {
-    /// The key of the cell in focus.
-    pub place: String,
-    /// Its index, for when that key is gone.
-    pub index: usize,
-    /// The lesson's number of cells and the keys of its exercises, so that a menu need not open it.
-    pub length: usize,
-    pub exercises: Vec<String>,
-    /// Whether the last cell has been reached.
-    pub finished: bool,
-    /// By key.
-    pub cells: BTreeMap<String, CellRecord>,
+pub(super) struct Recorder {
+    record: LessonRecord,
+    judge: Judge,
+    /// The cell in focus as this terminal last had it. `record` may hold another terminal's changes to it as well.
+    in_focus: CellRecord,
+    /// Of the cell in focus, once it is worked out.
+    outcome: Option<Outcome>,
+    edits: Vec<Edit>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct CellRecord {
-    #[serde(skip_serializing_if = "is_default")]
-    pub step: u64,
-    /// The index of the run that the numbers belong to.
-    #[serde(skip_serializing_if = "is_default")]
-    pub run: usize,
-    /// The learner's changes to each run, by its label.
-    #[serde(skip_serializing_if = "is_default")]
-    pub changes: BTreeMap<String, Changes>,
-    /// How many of the first steps have been guessed or skipped.
-    #[serde(skip_serializing_if = "is_default")]
-    pub guessed: u64,
-    /// The answers on screen, which a reset clears.
-    #[serde(skip_serializing_if = "is_default")]
-    pub answers: Vec<String>,
-    /// Every different answer, guess or try at a challenge, from the first on. A reset keeps them.
-    #[serde(skip_serializing_if = "is_default")]
-    pub attempts: Vec<Attempt>,
-    /// How many hints have been shown. The solution, or a quiz's answer, counts as the last.
-    #[serde(skip_serializing_if = "is_default")]
-    pub hints: usize,
-    #[serde(skip_serializing_if = "is_default")]
-    pub solved: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Attempt {
-    pub answer: String,
-    pub right: bool,
-}
-
-/// Later attempts than these are not kept.
-const MAX_ATTEMPTS: usize = 30;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-impl LessonRecord {
-    /// Notes the cell in focus, and says whether that is news.
-    pub(super) fn visit(&mut self, lesson: &Lesson, index: usize) -> bool {
-        let before = self.only(&BTreeSet::new());
-        (self.place, self.index, self.length) = (lesson.cells[index].key.clone(), index, lesson.cells.len());
-        self.exercises = lesson.cells.iter().filter(|cell| cell.is_exercise()).map(|cell| cell.key.clone()).collect();
-        self.finished |= index + 1 == self.length;
-        self.only(&BTreeSet::new()) != before
-    }
-
-    pub(super) fn only(&self, keys: &BTreeSet<String>) -> Self {
-        let cells = keys.iter().filter_map(|key| Some((key.clone(), self.cells.get(key)?.clone()))).collect();
-        Self { place: self.place.clone(), exercises: self.exercises.clone(), cells, ..*self }
-    }
-
-    /// Takes in later changes, which may come from another terminal. Where one stands is replaced; what has been
-    /// answered, solved or finished is only ever added to.
-    pub fn merge(&mut self, later: Self) {
-        let mut cells = std::mem::take(&mut self.cells);
-        for (key, later) in later.cells {
-            cells.entry(key).or_default().merge(later);
-        }
-        *self = Self { finished: self.finished || later.finished, cells, ..later };
-    }
-
-    pub fn solved(&self) -> usize {
-        self.exercises.iter().filter(|key| self.cells.get(*key).is_some_and(|cell| cell.solved)).count()
-    }
-
-    /// How far the learner has come, in a few words.
-    pub fn standing(&self) -> String {
-        let place =
-            if self.finished { "done".to_owned() } else { format!("cell {} of {}", self.index + 1, self.length) };
-        match (self.length, self.exercises.len()) {
-            (0, _) => "not started".to_owned(),
-            (_, 0) => place,
-            (_, exercises) => format!("{place}, {} of {exercises} solved", self.solved()),
-        }
-    }
-}
-
-impl CellRecord {
-    pub(super) fn attempt(&mut self, answer: String, right: bool) {
-        let attempt = Attempt { answer, right };
-        if self.attempts.len() < MAX_ATTEMPTS && !self.attempts.contains(&attempt) {
-            self.attempts.push(attempt);
+impl Recorder {
+    pub fn new(lesson: &Lesson, record: LessonRecord) -> Self {
+        Self {
+            record,
+            judge: Judge::of_lesson(lesson),
+            in_focus: CellRecord::default(),
+            outcome: None,
+            edits: Vec::new(),
         }
     }
 
-    fn merge(&mut self, mut later: Self) {
-        std::mem::take(&mut later.attempts).into_iter().for_each(|attempt| self.attempt(attempt.answer, attempt.right));
-        let attempts = std::mem::take(&mut self.attempts);
-        *self = Self { attempts, hints: self.hints.max(later.hints), solved: self.solved || later.solved, ..later };
+    pub fn record(&self) -> &LessonRecord {
+        &self.record
+    }
+
+    pub fn replace(&mut self, record: LessonRecord) {
+        self.record = record;
+    }
+
+    pub fn take_edits(&mut self) -> Vec<Edit> {
+        std::mem::take(&mut self.edits)
+    }
+
+    pub fn cell(&self, index: usize) -> CellRecord {
+        self.record.cells.get(self.key(index)).cloned().unwrap_or_default()
+    }
+
+    pub fn outcome(&self, index: usize) -> Outcome {
+        let record = self.record.cells.get(self.key(index));
+        record.map_or(Outcome::NotTried, |record| self.judge.outcome(index, &record.history))
+    }
+
+    pub fn visit(&mut self, index: usize) {
+        let place = Place { key: self.key(index).to_owned(), index };
+        self.edit(Edit::Visit { place, is_last: index + 1 == self.judge.outline().cells.len() });
+    }
+
+    /// The record of a cell that is coming into focus.
+    pub fn load(&mut self, index: usize) -> CellRecord {
+        (self.in_focus, self.outcome) = (self.cell(index), None);
+        self.in_focus.clone()
+    }
+
+    /// Records how the cell in focus has changed, and returns its outcome.
+    pub fn keep(&mut self, index: usize, now: CellRecord) -> Outcome {
+        if now != self.in_focus {
+            let before = std::mem::replace(&mut self.in_focus, now.clone());
+            self.edit_cell(index, before, now);
+        }
+        let outcome = self.outcome.unwrap_or_else(|| self.outcome(index));
+        *self.outcome.insert(outcome)
+    }
+
+    /// Goes over to a lesson that has just been saved, in which the cells at these indices are new or have changed.
+    pub fn follow_edit(&mut self, lesson: &Lesson, edited: &[usize]) {
+        let old = std::mem::replace(&mut self.judge, Judge::of_lesson(lesson));
+        let keys: HashSet<&String> = lesson.outline.cells.iter().map(|cell| &cell.key).collect();
+        for &index in edited {
+            // A cell with no id is known by its text, so after an edit to that it is known by its place.
+            let replaced = old.outline().cells.get(index).filter(|old| !keys.contains(&old.key));
+            let cells = &self.record.cells;
+            let Some(mut record) = cells.get(self.key(index)).or_else(|| cells.get(&replaced?.key)).cloned() else {
+                continue;
+            };
+            // The author wants to see the file's settings, not an earlier experiment laid over them.
+            record.state.changes.clear();
+            self.edit_cell(index, self.cell(index), record);
+        }
+    }
+
+    fn edit_cell(&mut self, index: usize, before: CellRecord, after: CellRecord) {
+        let cell = self.key(index).to_owned();
+        if after.history != before.history {
+            self.outcome = None;
+            self.edit(Edit::History { cell: cell.clone(), history: after.history });
+        }
+        if after.state != before.state {
+            self.edit(Edit::State { cell, before: before.state, after: after.state });
+        }
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        self.record.apply(&edit);
+        self.edits.push(edit);
+    }
+
+    fn key(&self, index: usize) -> &str {
+        &self.judge.outline().cells[index].key
     }
 }

@@ -1,134 +1,177 @@
-//! A course's progress file. Every change locks, reads, merges and renames, so that two terminals lose nothing of
-//! each other's and a crash leaves either the old file or the new.
+//! The files in a learner's state folder.
+//!
+//! Every save locks the progress file, reads it, applies the changes and replaces it whole. So two terminals lose
+//! nothing of each other's, and a crash leaves either the old file or the new.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use super::Progress;
-use crate::lesson::{Course, digest};
+use super::change::{Change, Progress};
+use super::format_1::OldFile;
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Readers, Stamp};
 
-/// The version of the file. Raising it needs a tested migration from every earlier one.
-const VERSION: u64 = 1;
+/// The version of the format. Raising it needs a tested migration from every earlier one.
+const VERSION: i64 = 2;
+const PROGRESS_FILE: &str = "progress-2.toml";
+/// An empty file, which is there while the learner prefers ASCII.
+const ASCII_FILE: &str = "ascii";
+/// The holder of the lock may be suspended, so the wait for it has an end.
+const LOCK_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub struct Store {
     folder: PathBuf,
-    course: String,
+}
+
+/// What the folder holds.
+#[derive(Clone, Debug, Default)]
+pub struct Stored {
+    pub progress: Progress,
+    pub(super) old_files: Vec<OldFile>,
+    /// The files that cannot be used, and that the next save sets aside.
+    pub unusable: Vec<Unusable>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unusable {
+    path: PathBuf,
+    is_newer: bool,
+}
+
+/// What a save did.
+pub struct Saved {
+    /// The progress file's, just before and just after.
+    pub stamps: (Option<Stamp>, Option<Stamp>),
+    pub notice: Option<StoreNotice>,
+}
+
+/// Something that the learner should be told about their progress.
+#[derive(Debug)]
+pub enum StoreNotice {
+    SetAside { file: Unusable, new_name: PathBuf },
+    CannotSave(io::Error),
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Contents {
-    version: u64,
-    /// For whoever reads the file; its name is a digest of this.
-    course: String,
+    version: i64,
     progress: Progress,
 }
 
-/// What is wrong with a file that could be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Unusable {
-    Damaged,
-    Newer,
+/// `DOWNHILL_STATE_DIR`, or the platform's folder for a program's state.
+pub fn state_dir() -> Result<PathBuf, Diagnostic> {
+    if let Some(folder) = std::env::var_os("DOWNHILL_STATE_DIR").filter(|folder| !folder.is_empty()) {
+        return Ok(folder.into());
+    }
+    let no_home =
+        |_| Diagnostic::error("there is no home folder to keep progress in").help("set DOWNHILL_STATE_DIR to a folder");
+    let folders = etcetera::base_strategy::choose_native_strategy().map_err(no_home)?;
+    Ok(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("downhill"))
 }
 
 impl Store {
-    pub fn new(folder: &Path, course: &Course) -> Self {
-        Self { folder: folder.to_owned(), course: course.identity() }
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned() }
     }
 
-    fn path(&self, extension: &str) -> PathBuf {
-        self.folder.join(format!("progress-{:016x}.{extension}", digest(self.course.as_bytes())))
+    fn path(&self) -> PathBuf {
+        self.folder.join(PROGRESS_FILE)
     }
 
-    /// The progress as it stands, changing nothing on disk. A damaged or newer file is an error.
-    pub fn read(&self) -> io::Result<Progress> {
-        self.parse()?
-            .map_err(|why| io::Error::new(ErrorKind::InvalidData, format!("the progress file {}", why.described())))
+    /// It changes with each save, from any terminal.
+    pub(super) fn stamp(&self) -> Option<Stamp> {
+        Stamp::of(&self.path())
     }
 
-    /// The progress, and a notice if a file had to be set aside or could not be read.
-    pub fn open(&self) -> (Progress, Option<String>) {
-        match self.read() {
-            Ok(progress) => (progress, None),
-            Err(_) => self.update(|_| {}).unwrap_or_else(|error| (Progress::default(), Some(cannot_save(&error)))),
+    /// The progress as it stands. This changes nothing on the disk.
+    pub fn read(&self) -> io::Result<Stored> {
+        let mut stored = Stored::default();
+        // Files of format 1 go first. A save renames one only after it has written the new file, so no record is missed.
+        for path in self.other_progress_files()?.into_iter().chain([self.path()]) {
+            if path.is_file() {
+                self.read_file(path, &mut stored)?;
+            }
         }
+        Ok(stored)
     }
 
-    /// Changes the file as it is now, and returns the result with a notice if a file had to be set aside.
-    pub fn update(&self, change: impl FnOnce(&mut Progress)) -> io::Result<(Progress, Option<String>)> {
+    fn other_progress_files(&self) -> io::Result<Vec<PathBuf>> {
+        let entries = match fs::read_dir(&self.folder) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(Vec::new());
+            }
+            entries => entries?,
+        };
+        let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        let names =
+            names.filter(|name| name.starts_with("progress-") && name.ends_with(".toml") && name != PROGRESS_FILE);
+        let mut paths: Vec<PathBuf> = names.map(|name| self.folder.join(name)).collect();
+        paths.sort();
+        Ok(paths)
+    }
+
+    fn read_file(&self, path: PathBuf, stored: &mut Stored) -> io::Result<()> {
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            bytes => bytes?,
+        };
+        let is_main = path == self.path();
+        if is_main && let Ok(Contents { version: VERSION, progress }) = toml::from_slice(&bytes) {
+            stored.progress = progress;
+        } else if let Some(old) = OldFile::parse(&path, &bytes) {
+            stored.old_files.push(old);
+        } else {
+            let table = toml::from_slice::<toml::Table>(&bytes).unwrap_or_default();
+            let version = table.get("version").and_then(toml::Value::as_integer);
+            // A file of a later format under another name is a later release's own, and is left to it.
+            if is_main || version <= Some(1) {
+                stored.unusable.push(Unusable { path, is_newer: version > Some(VERSION) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies the changes to the file as it is now.
+    pub fn save(&self, changes: &[Change]) -> io::Result<Saved> {
         fs::create_dir_all(&self.folder)?;
         let _lock = self.lock()?;
-        let (mut progress, notice) = match self.parse()? {
-            Ok(progress) => (progress, None),
-            Err(why) => (Progress::default(), Some(self.set_aside(why)?)),
-        };
-        change(&mut progress);
-        let contents = Contents { version: VERSION, course: self.course.clone(), progress };
-        // The lock makes one name enough, so a crash leaves no heap of half-written files.
-        let (fresh, mut options) = (self.path("new"), File::options());
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create(true).truncate(true).open(&fresh)?;
-        file.write_all(toml::to_string(&contents).map_err(io::Error::other)?.as_bytes())?;
-        file.sync_all()?;
-        fs::rename(fresh, self.path("toml"))?;
-        Ok((contents.progress, notice))
-    }
-
-    /// Whether the learner has switched to ASCII. That holds for every course.
-    pub fn prefers_ascii(folder: &Path) -> bool {
-        folder.join("ascii").exists()
-    }
-
-    pub fn prefer_ascii(folder: &Path, ascii: bool) -> io::Result<()> {
-        match (ascii, Self::prefers_ascii(folder)) {
-            (true, false) => fs::create_dir_all(folder).and_then(|()| fs::write(folder.join("ascii"), "")),
-            (false, true) => fs::remove_file(folder.join("ascii")),
-            _ => Ok(()),
+        let before = self.stamp();
+        let Stored { mut progress, mut old_files, unusable } = self.read()?;
+        let mut notice = None;
+        for file in unusable {
+            let new_name = set_aside(&file.path, if file.is_newer { "newer" } else { "damaged" })?;
+            notice = Some(StoreNotice::SetAside { file, new_name });
         }
+        // A backup in format 1 may have been put back under the new file's name.
+        if let Some(old) = old_files.iter_mut().find(|old| old.path == self.path()) {
+            old.path = self.folder.join(format!("progress-{:08x}.toml", old.digest));
+            fs::rename(self.path(), &old.path)?;
+        }
+
+        changes.iter().for_each(|change| progress.apply(change));
+        let migrated = std::mem::take(&mut progress.migrated);
+        progress.migrated = old_files.iter().flat_map(OldFile::digests).filter(|old| migrated.contains(old)).collect();
+        let text = toml::to_string(&Contents { version: VERSION, progress }).map_err(io::Error::other)?;
+        files::replace(&self.path(), text.as_bytes(), Readers::Owner)?;
+
+        for old in old_files.iter().filter(|old| old.digests().all(|digest| migrated.contains(&digest))) {
+            // One that cannot be renamed does no harm where it is.
+            set_aside(&old.path, "migrated").ok();
+        }
+        Ok(Saved { stamps: (before, self.stamp()), notice })
     }
 
-    fn parse(&self) -> io::Result<Result<Progress, Unusable>> {
-        let bytes = match fs::read(self.path("toml")) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                return Ok(Ok(Progress::default()));
-            }
-            read => read?,
-        };
-        Ok(match toml::from_slice::<Contents>(&bytes) {
-            Ok(contents) if contents.version == VERSION => Ok(contents.progress),
-            _ => {
-                let version =
-                    toml::from_slice::<toml::Table>(&bytes).ok().and_then(|table| table.get("version")?.as_integer());
-                Err(if version > Some(VERSION as i64) { Unusable::Newer } else { Unusable::Damaged })
-            }
-        })
-    }
-
-    fn set_aside(&self, why: Unusable) -> io::Result<String> {
-        let word = if why == Unusable::Newer { "newer" } else { "damaged" };
-        let free = (1..)
-            .map(|number| self.path(&format!("{word}-{number}")))
-            .find(|path| path.symlink_metadata().is_err())
-            .unwrap_or_default();
-        fs::rename(self.path("toml"), &free)?;
-        Ok(format!(
-            "Your progress file {}, so it is kept aside as {}.",
-            why.described(),
-            free.file_name().unwrap_or_default().display()
-        ))
-    }
-
-    /// A rename would defeat a lock on the file itself, so the lock is on one beside it. Its holder may be suspended,
-    /// so the wait has an end.
+    /// Replacing the progress file would defeat a lock on it, so the lock is on a file beside it.
     fn lock(&self) -> io::Result<File> {
-        let file = File::options().append(true).create(true).open(self.path("lock"))?;
-        for _ in 0..300 {
+        let file = File::options().append(true).create(true).open(self.path().with_extension("lock"))?;
+        let end = Instant::now() + LOCK_WAIT;
+        while Instant::now() < end {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
@@ -137,14 +180,43 @@ impl Store {
         }
         Err(io::Error::other("another downhill is holding the file"))
     }
-}
 
-impl Unusable {
-    fn described(self) -> &'static str {
-        if self == Self::Newer { "is from a newer downhill" } else { "is damaged" }
+    /// Whether the learner has switched to ASCII. That holds for every course.
+    pub fn prefers_ascii(&self) -> bool {
+        self.folder.join(ASCII_FILE).exists()
+    }
+
+    pub fn prefer_ascii(&self, ascii: bool) -> io::Result<()> {
+        let path = self.folder.join(ASCII_FILE);
+        match (ascii, self.prefers_ascii()) {
+            (true, false) => fs::create_dir_all(&self.folder).and_then(|()| fs::write(path, "")),
+            (false, true) => fs::remove_file(path),
+            _ => Ok(()),
+        }
     }
 }
 
-pub(super) fn cannot_save(error: &io::Error) -> String {
-    format!("Progress cannot be saved, but the lesson goes on: {error}.")
+/// Gives the file an extension such as `damaged-1`, and returns its new name.
+fn set_aside(path: &Path, word: &str) -> io::Result<PathBuf> {
+    let mut names = (1..).map(|number| path.with_extension(format!("{word}-{number}")));
+    let free = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+    fs::rename(path, &free)?;
+    Ok(free.file_name().unwrap_or_default().into())
+}
+
+impl std::fmt::Display for Unusable {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(if self.is_newer { "progress file is from a newer downhill" } else { "progress file is damaged" })
+    }
+}
+
+impl std::fmt::Display for StoreNotice {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::SetAside { file, new_name } => {
+                write!(f, "Your {file}, so it is kept aside as {}.", new_name.display())
+            }
+            Self::CannotSave(error) => write!(f, "Progress cannot be saved, but the lesson goes on: {error}."),
+        }
+    }
 }

@@ -1,7 +1,9 @@
 //! The private folder that holds a class: its host key, its roster and each learner's progress.
 
+use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -9,11 +11,11 @@ use russh::keys::PrivateKey;
 use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::passphrase;
 use super::roster::{Learner, Roster};
 use crate::diagnostic::Diagnostic;
+use crate::files::{self, Readers};
 
 const HOST_KEY: &str = "host_key";
 const ROSTER: &str = "roster.json";
@@ -51,7 +53,7 @@ impl Class {
     pub fn roster(&self) -> Result<Option<Roster>, Diagnostic> {
         let path = self.folder.join(ROSTER);
         let Some(text) = self.read(ROSTER)? else { return Ok(None) };
-        match serde_json::from_str(&text) {
+        match serde_json::from_slice(&text) {
             Ok(RosterFile { version: ROSTER_VERSION, learners }) => Ok(Some(learners)),
             Ok(_) => Err(Diagnostic::error(format!("`{}` is from a newer downhill", path.display())).help("upgrade")),
             Err(error) => Err(Diagnostic::error(format!("`{}` is damaged: {error}", path.display()))
@@ -76,12 +78,13 @@ impl Class {
 
     /// The course last served, unless that was the built-in one.
     pub fn course(&self) -> Result<Option<PathBuf>, Diagnostic> {
-        Ok(self.read(COURSE)?.filter(|path| !path.is_empty()).map(PathBuf::from))
+        let bytes = self.read(COURSE)?.filter(|path| !path.is_empty());
+        Ok(bytes.map(|bytes| OsString::from_vec(bytes).into()))
     }
 
     pub fn remember_course(&self, course: Option<&Path>) -> Result<(), Diagnostic> {
         let path = course.and_then(|path| path.canonicalize().ok()).unwrap_or_default();
-        self.write(COURSE, path.to_string_lossy().as_bytes())
+        self.write(COURSE, path.as_os_str().as_bytes())
     }
 
     /// Changes the roster all at once, or, if `change` fails, not at all.
@@ -124,24 +127,17 @@ impl Class {
         locked().map_err(failure("write in", &self.folder))
     }
 
-    fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
         let path = self.folder.join(name);
-        match fs::read_to_string(&path) {
+        match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             read => read.map(Some).map_err(failure("read", &path)),
         }
     }
 
-    /// Replaces a file atomically. Like any temporary file, the new one is for its owner alone.
     fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         let path = self.folder.join(name);
-        let replace = || {
-            let mut file = NamedTempFile::new_in(&self.folder)?;
-            file.write_all(bytes)?;
-            file.as_file().sync_all()?;
-            file.persist(&path).map(drop).map_err(io::Error::from)
-        };
-        replace().map_err(failure("write", &path))
+        files::replace(&path, bytes, Readers::Owner).map_err(failure("write", &path))
     }
 }
 
@@ -186,7 +182,7 @@ mod tests {
         assert_eq!(class.host_key().unwrap(), class.host_key().unwrap());
         let mode = |name| fs::metadata(class.folder.join(name)).unwrap().permissions().mode() & 0o777;
         assert_eq!(["", LEARNERS, HOST_KEY, ROSTER].map(mode), [0o700, 0o700, 0o600, 0o600]);
-        assert!(!class.read(ROSTER).unwrap().unwrap().contains(&passphrase[..5]));
+        assert!(!fs::read_to_string(class.folder.join(ROSTER)).unwrap().contains(&passphrase[..5]));
 
         fs::set_permissions(class.folder.join(HOST_KEY), fs::Permissions::from_mode(0o644)).unwrap();
         assert!(class.host_key().unwrap_err().message.contains("open to other users"));
@@ -199,7 +195,7 @@ mod tests {
         for (text, cause) in [("{", "damaged"), (r#"{"version": 2, "learners": []}"#, "newer")] {
             fs::write(folder.path().join(ROSTER), text).unwrap();
             assert!(add(&class, "Ada").unwrap_err().message.contains(cause));
-            assert_eq!(class.read(ROSTER).unwrap().unwrap(), text);
+            assert_eq!(class.read(ROSTER).unwrap().unwrap(), text.as_bytes());
         }
     }
 }

@@ -18,6 +18,6 @@ pub use authenticator::GUEST;
 pub use class::Class;
 pub use limits::Limits;
 pub use names::{Entry, read_key, read_names};
-pub use report::{Pupil, Question, Report, Standing};
+pub use report::{LearnerReport, Question, Report};
 pub use roster::{Credential, Enrolment, Learner, Roster};
 pub use server::Server;

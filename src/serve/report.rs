@@ -7,40 +7,29 @@ use serde::Serialize;
 
 use super::class::Class;
 use crate::diagnostic::Diagnostic;
-use crate::formula::calculate;
-use crate::lesson::{Answer, Cell, Course};
+use crate::lesson::{Answer, CellOutline, Course, Exercise};
 use crate::notation::{Charset, digits};
-use crate::notebook::{CellRecord, LessonRecord};
-use crate::progress::{Progress, Store};
+use crate::progress::{
+    Attempt, CourseProgress, History, Judge, LessonRecord, Outcome, Store, Stored, Tally, answered_number,
+};
 use crate::prose::Prose;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
     /// Titles, in order.
     pub lessons: Vec<String>,
-    pub learners: Vec<Pupil>,
+    pub learners: Vec<LearnerReport>,
     /// Those that anyone has tried: first where most are stuck, then where most began with a wrong answer.
     pub questions: Vec<Question>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Pupil {
+pub struct LearnerReport {
     pub name: String,
     pub login: String,
     /// The number of the lesson last open.
     pub lesson: Option<usize>,
-    pub lessons: Vec<Standing>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Standing {
-    /// The number of the cell last in focus, or 0 in a lesson never opened.
-    pub cell: usize,
-    pub cells: usize,
-    /// Whether the last cell has been reached.
-    pub finished: bool,
-    pub solved: usize,
-    pub exercises: usize,
+    pub lessons: Vec<Tally>,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,7 +41,7 @@ pub struct Question {
     pub kind: &'static str,
     pub text: String,
     pub tried: usize,
-    /// The names of those who have tried it, or asked for a hint, and not solved it.
+    /// The names of those who have tried it, or asked for a hint, and not solved it. Being shown the answer is not solving.
     pub stuck: Vec<String>,
     /// The commonest first.
     pub first_wrong_answers: Vec<WrongAnswer>,
@@ -65,81 +54,90 @@ pub struct WrongAnswer {
 }
 
 impl Report {
-    /// The report, and a warning for each learner whose progress cannot be read.
-    pub fn gather(class: &Class, course: &Course) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
+    /// The report, and a warning for each learner's progress and each lesson that cannot be read.
+    pub fn gather(class: &Class, course: &Course) -> Result<(Self, Vec<Diagnostic>), Diagnostic> {
         let (mut learners, mut progresses, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-        for learner in class.learners().map_err(|fault| vec![fault])? {
-            let progress = Store::new(&class.progress_folder(&learner.id), course).read().unwrap_or_else(|error| {
-                warnings.push(Diagnostic::warning(format!("{} is shown as not started: {error}", learner.name)));
-                Progress::default()
+        for learner in class.learners()? {
+            let mut warn = |cause| {
+                warnings
+                    .push(Diagnostic::warning(format!("{} may have done more than is shown: {cause}", learner.name)))
+            };
+            let stored = Store::new(&class.progress_folder(&learner.id)).read().unwrap_or_else(|error| {
+                warn(error.to_string());
+                Stored::default()
             });
-            let lesson = progress.last_open(course).map(|index| index + 1);
-            learners.push(Pupil { name: learner.name, login: learner.login, lesson, lessons: Vec::new() });
+            stored.unusable.iter().for_each(|file| warn(format!("a {file}")));
+            let progress = CourseProgress::new(stored, course);
+            let lesson = progress.last_open().map(|index| index + 1);
+            learners.push(LearnerReport { name: learner.name, login: learner.login, lesson, lessons: Vec::new() });
             progresses.push(progress);
         }
-        let mut questions = Vec::new();
-        for index in course.all() {
-            let (lesson, key) = (course.open(index)?, course.key(index));
-            let records: Vec<LessonRecord> = progresses.iter().map(|progress| progress.lesson(&key)).collect();
-            for (learner, record) in learners.iter_mut().zip(&records) {
-                learner.lessons.push(Standing::new(&lesson.cells, record));
-            }
-            for (cell, number) in lesson.cells.iter().zip(1..) {
-                let work = learners.iter().zip(&records);
-                let work = work.filter_map(|(learner, record)| Some((&*learner.name, record.cells.get(&cell.key)?)));
-                questions.extend(Question::new((index + 1, number), cell, work));
-            }
-        }
-        questions.sort_by_key(|question| Reverse((question.stuck.len(), question.wrong_at_first())));
         let lessons = course.all().map(|index| course.title(index).to_owned()).collect();
-        Ok((Self { lessons, learners, questions }, warnings))
+        let mut report = Self { lessons, learners, questions: Vec::new() };
+        let not_started = LessonRecord::default();
+        for index in course.all() {
+            let Some(judge) = Judge::of_file(course.file(index)) else {
+                warnings.push(
+                    Diagnostic::warning(format!("lesson {} has a fault, so it is shown as not started", index + 1))
+                        .help("`downhill check` shows where; nobody's progress is lost"),
+                );
+                report.learners.iter_mut().for_each(|learner| learner.lessons.push(Tally::default()));
+                continue;
+            };
+            let records: Vec<_> = progresses.iter().map(|it| it.record(index).unwrap_or(&not_started)).collect();
+            report.add_lesson(index, &judge, &records);
+        }
+        report.questions.sort_by_key(|question| Reverse((question.stuck.len(), question.wrong_at_first())));
+        Ok((report, warnings))
     }
-}
 
-impl Standing {
-    /// Counts by the lesson as it is now, which may have been edited since the learner was in it.
-    fn new(cells: &[Cell], record: &LessonRecord) -> Self {
-        let exercises = || cells.iter().filter(|cell| cell.is_exercise());
-        let index = cells.iter().position(|cell| cell.key == record.place).unwrap_or(record.index.min(cells.len() - 1));
-        Self {
-            cell: if record.length == 0 { 0 } else { index + 1 },
-            cells: cells.len(),
-            finished: record.finished,
-            solved: exercises().filter(|cell| record.cells.get(&cell.key).is_some_and(|work| work.solved)).count(),
-            exercises: exercises().count(),
+    /// `records` has one for each learner, in order.
+    fn add_lesson(&mut self, lesson: usize, judge: &Judge, records: &[&LessonRecord]) {
+        for (learner, record) in self.learners.iter_mut().zip(records) {
+            learner.lessons.push(Tally::new(judge, record));
+        }
+        for (index, cell) in judge.outline().cells.iter().enumerate() {
+            let mut histories = Vec::new();
+            for (learner, record) in self.learners.iter().zip(records) {
+                histories.extend(record.cells.get(&cell.key).map(|work| (learner.name.as_str(), &work.history)));
+            }
+            self.questions.extend(Question::new(lesson, index, judge, &histories));
         }
     }
 }
 
 impl Question {
-    fn new<'a>(
-        (lesson, number): (usize, usize),
-        cell: &Cell,
-        work: impl Iterator<Item = (&'a str, &'a CellRecord)>,
-    ) -> Option<Self> {
-        let tried: Vec<_> =
-            work.filter(|(_, work)| work.solved || work.hints > 0 || !work.attempts.is_empty()).collect();
-        let (kind, prose) = match (cell.quiz(), cell.challenge()) {
-            _ if tried.is_empty() => return None,
-            (Some(quiz), _) => ("quiz", &quiz.question),
-            (_, Some(_)) => ("challenge", &cell.text),
-            _ => ("guess", &cell.text),
-        };
-        let solved = |work: &CellRecord| work.solved || work.attempts.iter().any(|attempt| attempt.right);
-        let mut counts = IndexMap::new();
-        for first in tried.iter().filter_map(|(_, work)| work.attempts.first()).filter(|first| !first.right) {
-            *counts.entry(as_counted(cell, &first.answer)).or_insert(0) += 1;
+    /// `histories` are by the learners' names. `None` if nobody has tried the cell.
+    fn new(lesson: usize, index: usize, judge: &Judge, histories: &[(&str, &History)]) -> Option<Self> {
+        let cell = &judge.outline().cells[index];
+        let (mut tried, mut stuck, mut wrong_answers) = (0, Vec::new(), IndexMap::new());
+        for (name, history) in histories {
+            let outcome = judge.outcome(index, history);
+            if outcome == Outcome::NotTried {
+                continue;
+            }
+            tried += 1;
+            if !outcome.is_solved() {
+                stuck.push((*name).to_owned());
+            }
+            if let Some(first) = history.attempts.first().filter(|first| !judge.is_right(index, first)) {
+                *wrong_answers.entry(as_counted(cell, first)).or_insert(0) += 1;
+            }
         }
-        counts.sort_by_key(|_, count| Reverse(*count));
-        Some(Self {
-            lesson,
-            cell: number,
+        wrong_answers.sort_by_key(|_, count| Reverse(*count));
+        (tried > 0).then(|| Self {
+            lesson: lesson + 1,
+            cell: index + 1,
             id: cell.id.clone(),
-            kind,
-            text: plain(prose),
-            tried: tried.len(),
-            stuck: tried.iter().filter(|(_, work)| !solved(work)).map(|(name, _)| (*name).to_owned()).collect(),
-            first_wrong_answers: counts
+            kind: match cell.exercise {
+                Some(Exercise::Quiz(_)) => "quiz",
+                Some(Exercise::Challenge { .. }) => "challenge",
+                None => "guess",
+            },
+            text: plain(&Prose::new(&cell.prompt)),
+            tried,
+            stuck,
+            first_wrong_answers: wrong_answers
                 .into_iter()
                 .map(|(answer, learners)| WrongAnswer { answer, learners })
                 .collect(),
@@ -151,16 +149,14 @@ impl Question {
     }
 }
 
-/// A choice as the learner saw it, and a number by its value, so that `.5` and `1/2` count as one answer.
-fn as_counted(cell: &Cell, answer: &str) -> String {
-    let known = match cell.quiz().map(|quiz| &quiz.answer) {
-        Some(Answer::Choices(choices)) => {
-            choices.iter().find(|choice| choice.text.source() == answer).map(|choice| plain(&choice.text))
-        }
-        Some(Answer::Number { .. }) => calculate(answer).ok().map(|value| digits(value, 10)),
-        None => None,
-    };
-    known.unwrap_or_else(|| answer.to_owned())
+/// A choice as it is worded now, and a number by its value, so that `.5` and `1/2` count as one answer.
+fn as_counted(cell: &CellOutline, attempt: &Attempt) -> String {
+    let Some(Exercise::Quiz(answer)) = &cell.exercise else { return attempt.text() };
+    match (answer, answered_number(answer, attempt)) {
+        (Answer::Choices(choices), Some(number)) => plain(&choices[number as usize - 1].text),
+        (Answer::Number { .. }, Some(number)) => digits(number, 10),
+        (_, None) => attempt.text(),
+    }
 }
 
 /// Prose on one line, with no markup.

@@ -1,5 +1,6 @@
 //! The notebook in a terminal: the only code that reads keys and writes frames.
 
+mod course;
 mod session;
 pub mod terminal;
 mod watch;

@@ -1,39 +1,33 @@
 //! Notices when a lesson or its data is saved. It polls, since file events miss editors that save by rename and do not
 //! work on every file system.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::files::Stamp;
 
 const PERIOD: Duration = Duration::from_millis(150);
-/// A file that has changed must then hold still this long, so that half a save is not read.
+/// A file that has changed must then stay the same for this long, so that half a save is not read.
 const SETTLE: Duration = Duration::from_millis(40);
 
-type Stamp = Option<(SystemTime, u64, Option<SystemTime>)>;
-
 pub struct Watch {
-    files: Vec<(PathBuf, Stamp)>,
-    changed: bool,
+    files: HashMap<PathBuf, Option<Stamp>>,
+    /// Whether any file differed at the last look.
+    was_changing: bool,
     due: Instant,
-}
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len(), metadata.created().ok()))
 }
 
 impl Watch {
     pub fn new(files: impl IntoIterator<Item = PathBuf>) -> Self {
-        let mut watch = Self { files: Vec::new(), changed: false, due: Instant::now() + PERIOD };
+        let mut watch = Self { files: HashMap::new(), was_changing: false, due: Instant::now() + PERIOD };
         watch.add(files);
         watch
     }
 
     pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) {
         for path in files {
-            if self.files.iter().all(|(known, _)| *known != path) {
-                let stamp = stamp(&path);
-                self.files.push((path, stamp));
-            }
+            self.files.entry(path).or_insert_with_key(|path| Stamp::of(path));
         }
     }
 
@@ -47,11 +41,13 @@ impl Watch {
         if self.wait() != Some(Duration::ZERO) {
             return false;
         }
-        let changing = self
-            .files
-            .iter_mut()
-            .fold(false, |changing, (path, known)| std::mem::replace(known, stamp(path)) != *known || changing);
-        self.due = Instant::now() + if changing { SETTLE } else { PERIOD };
-        std::mem::replace(&mut self.changed, changing) && !changing
+        let mut is_changing = false;
+        for (path, known) in &mut self.files {
+            let now = Stamp::of(path);
+            is_changing |= now != *known;
+            *known = now;
+        }
+        self.due = Instant::now() + if is_changing { SETTLE } else { PERIOD };
+        std::mem::replace(&mut self.was_changing, is_changing) && !is_changing
     }
 }

@@ -113,6 +113,43 @@ fn the_output_never_replaces_a_lesson_or_its_data() {
 }
 
 #[test]
+fn the_output_never_replaces_another_lessons_table_or_a_file_that_could_be_one() {
+    let folder = Folder::with(LESSON);
+    folder.write("2.toml", "title = 'Second'\ndata.d.file = 'table.md'\n[[cell]]\ntext = 'More.'");
+    folder.write("3.toml", "title = 'Faulty\ndata.d.file = 'other.html'");
+    let tables = ["table.md", "other.html", "unused.csv", "no-extension"];
+    tables.iter().for_each(|table| folder.write(table, POINTS));
+    for (lesson, table) in ["1.toml", ".", "4"].into_iter().flat_map(|lesson| tables.map(|table| (lesson, table))) {
+        assert!(!folder.export(&format!("{lesson} --output {table}")).status.success(), "{lesson} to {table}");
+        assert_eq!(folder.read(table), POINTS);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_table_is_spared_in_a_folder_whose_name_is_not_unicode() {
+    let parent = tempdir().unwrap();
+    let folder = parent.path().join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9"));
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("1.toml"), LESSON.replace("points.csv", "points.md")).unwrap();
+    fs::write(folder.join("points.md"), POINTS).unwrap();
+    cargo_bin_cmd!("downhill").current_dir(&folder).args(["export", "1.toml", "-o", "points.md"]).assert().code(2);
+    assert_eq!(fs::read_to_string(folder.join("points.md")).unwrap(), POINTS);
+}
+
+#[test]
+fn an_earlier_handout_is_replaced_under_any_name() {
+    let folder = Folder::with(LESSON);
+    for output in ["out.md", "out.txt", "page --format html"] {
+        folder.write("1.toml", LESSON);
+        folder.handout(&format!("1.toml --output {output}"));
+        folder.write("1.toml", &LESSON.replace("Which way?", "Whither?"));
+        folder.handout(&format!("1.toml --output {output}"));
+        assert!(folder.read(output.split(' ').next().unwrap()).contains("Whither?"));
+    }
+}
+
+#[test]
 fn a_faulty_lesson_leaves_the_old_handout() {
     let folder = Folder::with(&LESSON.replace("w*x", "w*"));
     folder.write("old.md", "old");

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use downhill::lesson::{Answer, Course, Depth, Lesson, read};
 use downhill::notation::Charset;
-use downhill::notebook::{Effect, Key, LessonRecord, Notebook, Position, Setup};
+use downhill::notebook::{Effect, Key, Notebook, Position, Setup};
+use downhill::progress::{Judge, LessonRecord, Outcome, Tally};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -58,6 +59,10 @@ impl Learner {
         let screen = self.screen();
         assert!(screen.contains(text), "no {text:?} in\n{screen}");
         self
+    }
+
+    fn tally(&self) -> Tally {
+        Tally::new(&Judge::of_lesson(self.0.lesson()), self.0.record())
     }
 
     /// Sets one setting through the editor.
@@ -115,12 +120,7 @@ fn walk_the_course(charset: Charset) {
             }
         }
         assert_eq!(onward, next.map(|_| Effect::Open(index + 1)));
-        let record = learner.0.changes().unwrap();
-        assert!(
-            record.finished
-                && record.solved() == record.exercises.len()
-                && lesson.cells.iter().any(|cell| cell.challenge().is_some())
-        );
+        assert!(learner.tally().is_complete() && lesson.cells.iter().any(|cell| cell.challenge().is_some()));
     }
 }
 
@@ -239,7 +239,7 @@ fn a_challenge_locks_other_settings_and_offers_its_solution_after_the_last_hint(
         .types("h")
         .sees("rate 0.5")
         .types("u")
-        .sees("✓ Solved");
+        .sees("Met, solution shown");
     learner.types("h").sees("Too slow.");
 }
 
@@ -248,8 +248,74 @@ fn a_quiz_explains_a_wrong_answer_and_a_reset_keeps_the_first_attempt() {
     let mut learner = Learner::at(TOUR);
     learner.types("↓1").sees("It is not.").types("r2").sees("Right.");
     learner.types("↓0.7⏎").sees("Not quite").types("0,645⏎").sees("Twice 0.8.");
-    let record = learner.0.changes().unwrap();
-    assert_eq!((record.solved(), record.cells["ask"].attempts[0].answer.as_str()), (2, "This"));
+    assert_eq!(learner.tally().solved, 2);
+    assert_eq!(learner.0.record().cells["ask"].history.attempts[0].answer, ["This"]);
+}
+
+#[test]
+fn each_way_through_an_exercise_has_its_outcome_and_asking_again_never_improves_it() {
+    use Outcome::{RightFirstTime, Shown, SolvedLater, Tried};
+    let choice = "quiz = { question = 'Which?', choices = [{ text = 'This' }, { text = 'That', correct = true }] }";
+    let number = "quiz = { question = 'How far?', answer = 0.64 }";
+    // With rate 0.3, x is 0.4^30 at the end, and the cost is 1e-24. With 0.03 it is 0.02.
+    let challenge = &format!("{PARABOLA}{CHALLENGE}");
+    let cases = [
+        (choice, "2", RightFirstTime),
+        (choice, "21r1h", RightFirstTime),
+        (choice, "1", Tried),
+        (choice, "1r2", SolvedLater),
+        (choice, "1h2", Shown),
+        (choice, "1hr2r2", Shown),
+        (number, "0.8*0.8⏎", RightFirstTime),
+        (number, "1⏎hr0.64⏎", Shown),
+        (challenge, "f+", RightFirstTime),
+        (challenge, "f+hhhu", RightFirstTime),
+        (challenge, "fh", Tried),
+        (challenge, "f-", Tried),
+        (challenge, "f-r+", SolvedLater),
+        (challenge, "hhf+", SolvedLater),
+        (challenge, "hhhuf", Shown),
+        (challenge, "hhhrrf+", Shown),
+    ];
+    for (cell, keys, outcome) in cases {
+        let mut learner = Learner::at(cell);
+        let screen = learner.types(keys).screen();
+        assert_eq!(learner.tally().outcomes["one"], outcome, "{keys} on {cell}");
+        assert!(outcome.is_solved() || !(screen.contains("Right.") || screen.contains("Solved")), "{screen}");
+    }
+}
+
+#[test]
+fn a_long_hold_is_judged_between_keys_and_on_every_held_step() {
+    // x is 0.5^step in the first run. In the second it swings from 1 to -1 and back, and ends on 1.
+    for (rate, goal, verdict) in [(0.25, "x >= 0", "✓ Solved"), (1.0, "x >= 0 or step > 1", "✗ Not met")] {
+        let mut learner = Learner::at(&format!(
+            "descent = {{ data = 'd', function = 'x^2 + 0*sin(x*y)', start = {{ x = 1 }}, rate = {rate}, steps = 1500 }}\n\
+             challenge = {{ goal = '{goal}', hold = 1500, solution = {{ rate = 0.5 }} }}\n\
+             [data.d]\nrows = 1000\ngenerate = {{ y = 'row' }}"
+        ));
+        learner.0.key(Key::End);
+        while !learner.screen().contains("step 1500 ") {
+            (0..5).for_each(|_| learner.0.work());
+        }
+        if verdict == "✓ Solved" {
+            learner.sees("Checking").0.key(Key::Char('t'));
+            assert!(learner.sees("Checking").0.is_busy());
+        }
+        learner.types("t").sees(verdict);
+    }
+}
+
+#[test]
+fn a_cell_that_is_left_keeps_no_runs() {
+    let mut learner = Learner::at(&format!("{PARABOLA}[[cell]]\n{PARABOLA}"));
+    let settings = learner.0.lesson().cells[1].descent().unwrap().runs[0].settings.clone();
+    let holders = || std::sync::Arc::strong_count(&settings);
+    let before = holders();
+    learner.types("↓f+t").screen();
+    assert!(holders() > before);
+    learner.types("↑").sees("cell 1");
+    assert_eq!(holders(), before);
 }
 
 #[test]
@@ -283,6 +349,9 @@ fn a_kiosk_writes_no_file_never_suspends_and_caps_the_steps() {
     );
     assert_eq!(learner.press(Key::Ctrl('z')), None);
     learner.types("w").sees("cannot be written").edits("steps", "1e9").sees("10,000,000 steps");
+    // 404 characters, in 604 bytes.
+    learner.types("␛").edits("function", &format!("x^2 {}", "·1".repeat(200))).types(" ").sees("x 0.8 ");
+    learner.edits("function", &format!("x^2 {}", "*1".repeat(260))).sees("500 characters");
 }
 
 proptest! {

@@ -1,64 +1,17 @@
 //! Progress and live reloading, through the real program in a terminal.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::process::Signal;
-use tempfile::TempDir;
 
-use crate::pty::{self, Pty};
+use self::desk::{DESCENT, Desk, quit, quiz};
+use crate::pty::{self, DOWN};
 
-const DOWN: &str = "\x1b[B";
-const DESCENT: &str = "[[cell]]\ntext = 'Walk.'\ndescent = { function = 'x^2', start = { x = 1 }, rate = 0.1 }\n";
-
-fn quiz(id: &str) -> String {
-    format!(
-        "[[cell]]\nid = '{id}'\nquiz = {{ question = 'Ask {id}', choices = [{{ text = 'no' }}, {{ text = 'yes', correct = true }}] }}\n"
-    )
-}
-
-/// A course of one lesson, and a learner's state folder.
-struct Desk(TempDir);
-
-impl Desk {
-    fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        fs::create_dir_all(desk.path("course")).unwrap();
-        desk.write("course/1-walk.toml", &format!("title = 'Walk'\n{DESCENT}{}{}", quiz("first"), quiz("second")));
-        desk
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn start(&self, arguments: &[&str]) -> Pty {
-        pty::downhill(arguments).folder(self.0.path()).state(&self.path("state")).spawn()
-    }
-
-    fn listed(&self, course: &str) -> String {
-        let mut list = self.start(&["list", course]);
-        assert_eq!(list.exit_code(), 0);
-        list.text()
-    }
-
-    fn file(&self, extension: &str) -> Option<PathBuf> {
-        let files = fs::read_dir(self.path("state")).into_iter().flatten().flatten().map(|entry| entry.path());
-        { files }.find(|path| path.extension().is_some_and(|found| found == extension))
-    }
-
-    fn saved(&self) -> String {
-        self.file("toml").and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default()
-    }
-}
-
-fn quit(notebook: &mut Pty) {
-    assert_eq!(notebook.send("q").exit_code(), 0);
-}
+mod desk;
+mod format_1;
+mod identity;
+mod verdicts;
 
 #[test]
 fn in_lesson_one_space_steps_and_the_left_arrow_goes_back() {
@@ -93,15 +46,46 @@ fn two_terminals_lose_nothing_of_each_others() {
     other.send(format!("{DOWN}2{DOWN}2")).wait_for("cell 3").wait_for("Right");
     quit(&mut other);
     assert!(desk.listed("course").contains("2 of 2 solved"));
-    let saved: toml::Table = desk.saved().parse().unwrap();
-    assert_eq!(saved["progress"]["lessons"]["walk"]["cells"]["first"]["attempts"][0]["answer"].as_str(), Some("no"));
+    assert!(desk.saved().contains("answer = [\"no\"]"));
     desk.start(&["course"]).wait_for("cell 3").send("kk").wait_for_step(7);
+}
+
+#[test]
+fn a_step_in_one_terminal_keeps_an_edit_made_in_another_on_the_same_cell() {
+    let desk = Desk::new();
+    let (mut one, mut other) = (desk.start(&["course"]), desk.start(&["course"]));
+    other.wait_for_step(0);
+    quit(one.wait_for_step(0).send("+").wait_for("rate 0.3"));
+    quit(other.send(" ").wait_for_step(1));
+    desk.start(&["course"]).wait_for_step(1).wait_for("rate 0.3");
+}
+
+#[test]
+fn an_answer_shown_in_one_terminal_is_not_solved_in_another() {
+    let desk = Desk::new();
+    let (mut one, mut other) = (desk.start(&["course"]), desk.start(&["course"]));
+    other.wait_for_step(0).send(DOWN).wait_for("cell 2");
+    quit(one.wait_for("quit").send(format!("kk{DOWN}1h")).wait_for("The answer is 2"));
+    quit(other.send("2").wait_for("does not count"));
+    assert_eq!(desk.standings("course"), ["cell 2 of 3, 0 of 2 solved, 1 shown"]);
+}
+
+#[test]
+fn a_reset_holds_in_an_open_notebook_and_later_work_counts() {
+    let desk = Desk::new();
+    let mut notebook = desk.start(&["course"]);
+    notebook.wait_for_step(0).send(format!("7 +{DOWN}2{DOWN}2kk")).wait_for("rate 0.3");
+    notebook.wait_until("a save", |_| desk.file("toml").is_some());
+    desk.printed(&["reset", "course", "--yes"]);
+    notebook.send(" ").wait_for_step(1).wait_for("rate 0.1").send(format!("{DOWN}2")).wait_for("Right");
+    quit(&mut notebook);
+    assert_eq!(desk.standings("course"), ["cell 2 of 3, 1 of 2 solved"]);
 }
 
 #[test]
 fn a_damaged_or_newer_file_is_kept_aside() {
     for (contents, extension, words) in
-        [("version = 1\n[progr", "damaged-1", "is damaged"), ("version = 2\n", "newer-1", "newer")]
+        [("version = 1\n[progr", "damaged-1", "is damaged"), ("version = 3\n", "newer-1", "newer")]
     {
         let desk = Desk::new();
         quit(desk.start(&["course"]).wait_for_step(0));
@@ -112,32 +96,35 @@ fn a_damaged_or_newer_file_is_kept_aside() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_gives_one_notice_and_spares_the_old_file() {
     let desk = Desk::new();
     quit(desk.start(&["course"]).wait_for_step(0).send("3 ").wait_for_step(3));
     let before = desk.saved();
-    std::os::unix::fs::symlink("/dev/full", desk.file("toml").unwrap().with_extension("new")).unwrap();
-    let mut notebook = desk.start(&["course"]);
+    let mut notebook = desk.start_on_a_full_disk(&["course"]);
     quit(notebook.wait_for_step(3).send(" ").wait_for("cannot be saved").send(" ").wait_for_step(5));
     assert_eq!(String::from_utf8_lossy(notebook.output()).matches("cannot").count(), 1);
     assert_eq!(desk.saved(), before);
 }
 
 #[test]
-fn renumbering_and_inserting_keep_progress_and_another_course_has_none() {
+fn a_full_disk_spares_an_old_handout_and_leaves_no_empty_file() {
     let desk = Desk::new();
-    quit(desk.start(&["course"]).wait_for_step(0).send(format!("4 {DOWN}2k")).wait_for("cell 1").wait_for_step(4));
-    fs::create_dir(desk.path("other")).unwrap();
-    fs::rename(desk.path("course/1-walk.toml"), desk.path("other/1-walk.toml")).unwrap();
-    desk.write("course/01-new.toml", "title = 'New'\n[[cell]]\ntext = 'Hello.'");
-    desk.write(
-        "course/02-walk.toml",
-        &format!("title = 'Walk'\n[[cell]]\ntext = 'Inserted.'\n{DESCENT}{}", quiz("first")),
-    );
-    desk.start(&["course"]).wait_for("cell 2 of 3").wait_for_step(4).send(DOWN).wait_for("Right");
-    assert!(desk.listed("other").contains("not started"));
+    desk.write("course/old.md", "old");
+    for command in [&["export", "course", "-o", "course/old.md"][..], &["new", "course/new.toml"]] {
+        assert_eq!(desk.start_on_a_full_disk(command).wait_for("cannot write").exit_code(), 1);
+    }
+    desk.start_on_a_full_disk(&["try", "x^2"]).wait_for_step(0).send("wcourse/mine\r").wait_for("Cannot write");
+    assert_eq!(fs::read_to_string(desk.path("course/old.md")).unwrap(), "old");
+    assert_eq!(fs::read_dir(desk.path("course")).unwrap().count(), 2);
+}
+
+#[test]
+fn inserting_cells_keeps_the_place_and_the_answers() {
+    let desk = Desk::new();
+    desk.play("course", &format!("4 {DOWN}2k"));
+    desk.edit("course/1-walk.toml", "title = 'Walk'\n", "title = 'Walk'\n[[cell]]\ntext = 'Inserted.'\n");
+    desk.start(&["course"]).wait_for("cell 2 of 4").wait_for_step(4).send(DOWN).wait_for("Right");
 }
 
 #[test]
@@ -174,6 +161,17 @@ fn a_saved_lesson_reloads_at_the_edited_cell_and_keeps_its_step() {
     desk.write("renamed", &lesson(&DESCENT.replace("0.1", "0.25").replace("Walk.", "Stride.")));
     fs::rename(desk.path("renamed"), desk.path("a.toml")).unwrap();
     notebook.wait_for("Stride.").wait_for_step(2).wait_for("x 0.25 ");
+}
+
+#[test]
+fn an_open_notebook_follows_its_lesson_through_a_renumbering() {
+    let desk = Desk::new();
+    let mut notebook = desk.start(&["course"]);
+    notebook.wait_for_step(0).send("3 ").wait_for_step(3);
+    desk.write("new", "title = 'New'\n[[cell]]\ntext = 'Hello.'");
+    desk.shell("mv course/1-walk.toml course/2-walk.toml; mv new course/1-walk.toml");
+    quit(notebook.wait_for("2 Walk").wait_for_step(3));
+    assert_eq!(desk.standings("course"), ["not started", "cell 1 of 3, 0 of 2 solved"]);
 }
 
 #[test]

@@ -73,11 +73,11 @@ impl Experiment {
             return Ok(());
         }
         let own = &self.descent.runs[self.runs.focus];
-        let mut all = self.record.changes.remove(&own.label).unwrap_or_default().with(changes);
+        let mut all = self.record.state.changes.remove(&own.label).unwrap_or_default().with(changes);
         all.start.iter_mut().for_each(|start| start.retain(|name, _| settings.names().contains(name)));
         all.bounds.iter_mut().for_each(|bounds| bounds.retain(|name, _| settings.names().contains(name)));
         if !is_same(&settings, &own.settings) {
-            self.record.changes.insert(own.label.clone(), all);
+            self.record.state.changes.insert(own.label.clone(), all);
         }
         let label = match &differing[..] {
             [key] if let Some(value) = was.get(key).filter(|value| value.len() <= 12 && key != "standardize") => {
@@ -99,13 +99,14 @@ impl Experiment {
             }
             _ => self.runs.set_replaced(Some((label, old))),
         }
-        (self.verdict, self.met) = (None, None);
+        self.forget_verdicts();
         Ok(())
     }
 
     fn within_kiosk(&self, changes: &Changes) -> Result<(), Fault> {
         let own = &self.descent.runs[self.runs.focus].settings;
         let own_texts = own.keys.entries();
+        let length = |text: &String| text.chars().count();
         let (steps, parameters) = (KIOSK_STEPS.max(own.steps), KIOSK_PARAMETERS.max(own.names().len()));
         let limit = match self.settings().keys.with(changes) {
             _ if !self.kiosk => return Ok(()),
@@ -116,7 +117,7 @@ impl Experiment {
             _ if changes
                 .entries()
                 .iter()
-                .any(|(key, text)| text.len() > KIOSK_CHARACTERS + own_texts.get(key).map_or(0, String::len)) =>
+                .any(|(key, text)| length(text) > KIOSK_CHARACTERS + own_texts.get(key).map_or(0, length)) =>
             {
                 format!("{KIOSK_CHARACTERS} characters")
             }
@@ -126,20 +127,21 @@ impl Experiment {
     }
 
     fn reset(&mut self) -> Reply {
-        (self.hint, self.verdict, self.met) = (None, None, None);
+        self.hint = None;
+        self.forget_verdicts();
         if !self.is_changed() {
             self.runs.set_replaced(None);
-            self.record.guessed = 0;
+            self.record.state.guessed = 0;
             self.go(0);
             return say("These are the lesson's own settings, from the start.");
         }
         for (index, own) in
-            self.descent.runs.iter().enumerate().filter(|(_, own)| self.record.changes.contains_key(&own.label))
+            self.descent.runs.iter().enumerate().filter(|(_, own)| self.record.state.changes.contains_key(&own.label))
         {
             self.runs.swap(index, own.settings.clone());
         }
         self.runs.set_replaced(None);
-        self.record.changes.clear();
+        self.record.state.changes.clear();
         Reply::Done
     }
 
@@ -147,15 +149,16 @@ impl Experiment {
         let descent = self.descent.clone();
         match &descent.challenge {
             None => say("Solutions belong to challenges, and this cell has none."),
-            Some(challenge) if self.record.hints <= challenge.hints.len() && !self.record.solved => {
+            Some(_) if self.record.history.shown.is_none() && !self.is_solved() => {
                 say("The solution comes after the last hint. h shows the next.")
             }
             Some(challenge) => {
+                self.record.history.show();
                 self.runs.focus = 0;
                 let own = &descent.runs[0].settings;
                 if self.is_changed() {
                     self.runs.swap(0, own.clone());
-                    self.record.changes.clear();
+                    self.record.state.changes.clear();
                 }
                 self.hint = None;
                 self.change(&challenge.solution).map_or_else(|fault| say(sentence(&fault.diagnostic)), |()| Reply::Done)

@@ -3,6 +3,7 @@
 use super::{Experiment, Mode};
 use crate::notebook::field::{Field, starts_number};
 use crate::notebook::{Key, Reply, say};
+use crate::progress::Attempt;
 use crate::tutor::judge;
 
 pub struct Guess {
@@ -17,7 +18,7 @@ impl Experiment {
     /// Whether the lesson asks for a guess at this step.
     pub fn is_due_to_guess(&self) -> bool {
         let step = self.run().step();
-        (self.record.guessed..self.descent.display.predict).contains(&step)
+        (self.record.state.guessed..self.descent.display.predict).contains(&step)
             && self.run().next_step().is_some()
             && !self.runs.is_busy()
             && !self.is_playing()
@@ -25,14 +26,17 @@ impl Experiment {
 
     /// Opens the field if a guess is due, once the verdict on the last one has been read.
     pub(super) fn ask_for_guess(&mut self) {
-        if matches!(self.mode, Mode::Stepping) && self.verdict.is_none() && !self.looking.zoom && self.is_due_to_guess()
+        if matches!(self.mode, Mode::Stepping)
+            && self.verdict.is_none()
+            && !self.view_state.zoom
+            && self.is_due_to_guess()
         {
             self.open_guess(true);
         }
     }
 
     pub(super) fn open_guess(&mut self, asked: bool) {
-        self.looking.zoom = false;
+        self.view_state.zoom = false;
         (self.mode, self.playing, self.verdict) =
             (Mode::Guessing(Guess { typed: Vec::new(), field: Field::default(), asked }), None, None);
     }
@@ -43,8 +47,8 @@ impl Experiment {
         let (empty, untouched) = (guess.field.is_empty(), guess.field.is_empty() && guess.typed.is_empty());
         match key {
             Key::Esc => {
-                self.record.guessed =
-                    self.record.guessed.max(if guess.asked { self.descent.display.predict } else { 0 });
+                self.record.state.guessed =
+                    self.record.state.guessed.max(if guess.asked { self.descent.display.predict } else { 0 });
                 self.mode = Mode::Stepping;
             }
             Key::Enter | Key::Right | Key::Char(' ') if untouched => self.take_guessed_step(),
@@ -74,10 +78,8 @@ impl Experiment {
         match judge(self.runs.focused(), &typed) {
             Ok(verdict) => {
                 if self.descent.challenge.is_none() {
-                    self.record.attempt(
-                        format!("step {}: {}", self.runs.focused().step() + 1, guess.typed.join(", ")),
-                        verdict.right,
-                    );
+                    let answer = format!("step {}: {}", self.runs.focused().step() + 1, guess.typed.join(", "));
+                    self.record.history.attempt(Attempt::new(answer, verdict.right));
                 }
                 self.take_guessed_step();
                 self.verdict = Some(verdict);
@@ -93,7 +95,7 @@ impl Experiment {
     fn take_guessed_step(&mut self) {
         let next = self.run().step() + 1;
         if next <= self.descent.display.predict {
-            self.record.guessed = self.record.guessed.max(next);
+            self.record.state.guessed = self.record.state.guessed.max(next);
         }
         self.mode = Mode::Stepping;
         self.go(self.runs.position_of(self.run(), next));

@@ -50,7 +50,7 @@ impl Experiment {
         });
         let mut runs = Runs::new(runs, Axis::Steps, EACH_SIDE);
         runs.go(u64::MAX);
-        (self.mode, self.playing, self.looking.zoom) = (Mode::Ladder(Box::new(Ladder { runs })), None, false);
+        (self.mode, self.playing, self.view_state.zoom) = (Mode::Ladder(Box::new(Ladder { runs })), None, false);
     }
 
     pub(super) fn ladder_key(&mut self, key: Key, action: Option<Action>) -> Reply {

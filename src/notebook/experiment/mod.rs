@@ -4,29 +4,30 @@ mod change;
 mod editor;
 mod guess;
 mod ladder;
-mod looking;
 mod runs;
 mod table;
+mod view_state;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(super) use change::sentence;
 pub(super) use editor::Editor;
 pub(super) use guess::Guess;
 pub(super) use ladder::Ladder;
-pub(super) use looking::Looking;
 pub(super) use runs::Runs;
 use table::Table;
+pub(super) use view_state::ViewState;
 
 use super::command::Action;
 use super::field::Field;
-use super::{CellRecord, Effect, Key, Reply, say};
+use super::{Effect, Key, Reply, say};
 use crate::descent::{Run, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Challenge, Descent, Labelled};
+use crate::lesson::{Challenge, Descent, GoalCheck, Labelled};
 use crate::notation::plural;
 use crate::plot::Board;
+use crate::progress::{Attempt, CellRecord, Outcome};
 use crate::prose::{Prose, escape_markdown};
 use crate::tutor::Verdict;
 
@@ -34,9 +35,11 @@ pub(super) struct Experiment {
     pub descent: Arc<Descent>,
     pub runs: Runs,
     /// Its `step` is not kept up to date here, since `runs` has that.
-    record: CellRecord,
+    pub record: CellRecord,
+    /// The notebook keeps this up to date with the record.
+    pub outcome: Outcome,
     pub mode: Mode,
-    pub looking: Looking,
+    pub view_state: ViewState,
     pub board: Board,
     pub table: Table,
     /// What became of the last guess, until the next action.
@@ -46,6 +49,10 @@ pub(super) struct Experiment {
     pub hint: Option<usize>,
     /// Whether the challenge is met, while the main run stands at its end.
     pub met: Option<bool>,
+    /// The work towards `met`, while it is under way.
+    goal_check: Option<GoalCheck>,
+    /// Of the challenge, to be saved with each attempt at it.
+    version: Option<u32>,
     /// While playing, how much of the next key press has fallen due.
     playing: Option<f64>,
     /// An index into [`SPEEDS`].
@@ -72,32 +79,41 @@ const SPEEDS: [u32; 10] = [1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000];
 const AT_ONCE: usize = 8;
 
 impl Experiment {
-    pub fn new(descent: Arc<Descent>, mut record: CellRecord, kiosk: bool) -> Self {
+    pub fn new(descent: Arc<Descent>, mut record: CellRecord, version: Option<u32>, kiosk: bool) -> Self {
         // A change that no longer fits the lesson is let go.
-        let changed = |run: &Labelled| Some(Arc::new(run.settings.changed(record.changes.get(&run.label)?).ok()?));
+        let changed = |run: &Labelled| {
+            let changes = record.state.changes.get(&run.label)?;
+            match &descent.challenge {
+                Some(challenge) => challenge.settings_after(&run.settings, changes).map(Arc::new),
+                None => run.settings.changed(changes).ok().map(Arc::new),
+            }
+        };
         let settings: Vec<_> = descent.runs.iter().map(changed).collect();
-        record.changes.retain(|label, _| {
+        record.state.changes.retain(|label, _| {
             descent.runs.iter().zip(&settings).any(|(run, settings)| run.label == *label && settings.is_some())
         });
         let runs = descent.runs.iter().zip(settings).map(|(run, settings)| Labelled {
             label: run.label.clone(),
             settings: settings.unwrap_or(run.settings.clone()),
         });
-        let mut runs = Runs::new(runs, descent.display.axis, record.run);
-        runs.go(record.step);
-        let (mode, looking, board) = (Mode::Stepping, Looking::default(), Board::default());
+        let mut runs = Runs::new(runs, descent.display.axis, record.state.run);
+        runs.resume(record.state.step);
+        let (mode, view_state, board) = (Mode::Stepping, ViewState::default(), Board::default());
         let mut experiment = Self {
             hints: descent.challenge.as_ref().map(hints).unwrap_or_default(),
             descent,
             runs,
             record,
             mode,
-            looking,
+            view_state,
             board,
             table: Table::default(),
             verdict: None,
             hint: None,
             met: None,
+            goal_check: None,
+            version,
+            outcome: Outcome::default(),
             playing: None,
             speed: 3,
             kiosk,
@@ -110,7 +126,9 @@ impl Experiment {
     }
 
     pub fn record(&self) -> CellRecord {
-        CellRecord { step: self.runs.place(), run: self.runs.focus, ..self.record.clone() }
+        let mut record = self.record.clone();
+        (record.state.step, record.state.run) = (self.runs.place_to_save(), self.runs.focus);
+        record
     }
 
     pub fn run(&self) -> &Run {
@@ -122,7 +140,7 @@ impl Experiment {
     }
 
     pub fn is_changed(&self) -> bool {
-        !self.record.changes.is_empty()
+        !self.record.state.changes.is_empty()
     }
 
     pub fn is_playing(&self) -> bool {
@@ -130,7 +148,11 @@ impl Experiment {
     }
 
     pub fn is_solved(&self) -> bool {
-        self.record.solved
+        self.outcome.is_solved()
+    }
+
+    pub fn is_checking_goal(&self) -> bool {
+        self.goal_check.is_some()
     }
 
     pub fn field(&mut self) -> Option<&mut Field> {
@@ -162,8 +184,8 @@ impl Experiment {
                 self.open_guess(true);
                 Reply::Done
             }
-            Mode::Stepping if key == Key::Esc && (self.looking.zoom || self.looking.table) => {
-                (self.looking.zoom, self.looking.table) = (false, false);
+            Mode::Stepping if key == Key::Esc && (self.view_state.zoom || self.view_state.table) => {
+                (self.view_state.zoom, self.view_state.table) = (false, false);
                 Reply::Done
             }
             Mode::Stepping => Reply::Pass,
@@ -236,13 +258,20 @@ impl Experiment {
 
     fn go(&mut self, step: u64) {
         self.runs.go(step);
-        (self.verdict, self.playing, self.met) = (None, None, None);
+        self.playing = None;
+        self.forget_verdicts();
+    }
+
+    /// Drops what was said of the runs where they stood.
+    fn forget_verdicts(&mut self) {
+        (self.verdict, self.met, self.goal_check) = (None, None, None);
     }
 
     pub fn is_busy(&self) -> bool {
         self.runs.is_busy()
+            || self.is_checking_goal()
             || matches!(&self.mode, Mode::Ladder(ladder) if ladder.runs.is_busy())
-            || (self.looking.table && self.table.is_busy(self.run()))
+            || (self.view_state.table && self.table.is_busy(self.run()))
     }
 
     pub fn start_work(&mut self) {
@@ -260,12 +289,14 @@ impl Experiment {
     }
 
     pub fn work(&mut self) {
-        let (kiosk, runs) = (self.kiosk, self.at_work());
-        if !runs.is_busy() {
+        let (kiosk, is_checking_goal, runs) = (self.kiosk, self.is_checking_goal(), self.at_work());
+        if !runs.is_busy() && is_checking_goal {
+            return self.check_goal(1);
+        } else if !runs.is_busy() {
             return self.table.work(self.runs.focused());
         }
         runs.work();
-        if kiosk && runs.slices > change::KIOSK_SLICES {
+        if kiosk && runs.slices > change::KIOSK_SLICES && !runs.is_catching_up() {
             runs.stop();
         }
         if !self.runs.is_busy() {
@@ -279,18 +310,31 @@ impl Experiment {
             self.playing = None;
         }
         let main = self.runs.main();
-        if let Some(challenge) =
-            self.descent.challenge.as_ref().filter(|_| self.met.is_none() && main.ending().is_some())
-        {
-            let met = challenge.is_met(main);
-            // Success may have a note of its own. The hints are still there for h.
-            self.hint.take_if(|_| met);
-            (self.met, self.record.solved) = (Some(met), self.record.solved || met);
-            if let Some(changes) = self.record.changes.get(&self.descent.runs[0].label) {
-                self.record.attempt(changes.summary(), met);
-            }
+        if self.met.is_none() && self.goal_check.is_none() && main.ending().is_some() {
+            self.goal_check = self.descent.challenge.as_ref().map(|challenge| challenge.check(main));
+            self.check_goal(AT_ONCE as u64);
         }
         self.ask_for_guess();
+    }
+
+    /// Goes on judging the challenge for about so long, and records the attempt once there is a verdict.
+    fn check_goal(&mut self, milliseconds: u64) {
+        let (Some(challenge), Some(check)) = (&self.descent.challenge, &mut self.goal_check) else { return };
+        let end = Instant::now() + Duration::from_millis(milliseconds);
+        challenge.advance(check);
+        while check.verdict().is_none() && Instant::now() < end {
+            challenge.advance(check);
+        }
+        let Some(met) = check.verdict() else { return };
+        (self.met, self.goal_check) = (Some(met), None);
+        // Success may have a note of its own. The hints are still there for h.
+        self.hint.take_if(|_| met);
+        // Watching the lesson's own settings fail is not an attempt.
+        let changes = self.record.state.changes.get(&self.descent.runs[0].label).cloned();
+        if let Some(changes) = changes.or_else(|| met.then(Default::default)) {
+            let attempt = Attempt::new(changes.summary(), met);
+            self.record.history.attempt(Attempt { version: self.version, changes: Some(Box::new(changes)), ..attempt });
+        }
     }
 
     pub fn next_tick(&self) -> Option<Duration> {
@@ -331,8 +375,11 @@ impl Experiment {
             return say("Hints belong to challenges, and this cell has none.");
         };
         self.hint = self.hint.map_or(Some(0), |hint| (hint < challenge.hints.len()).then_some(hint + 1));
-        if !self.record.solved {
-            self.record.hints = self.record.hints.max(self.hint.map_or(0, |hint| hint + 1));
+        let history = &mut self.record.history;
+        match self.hint {
+            Some(hint) if hint < challenge.hints.len() => history.hints = history.hints.max(hint + 1),
+            Some(_) => history.show(),
+            None => {}
         }
         Reply::Done
     }
@@ -355,4 +402,49 @@ fn hints(challenge: &Challenge) -> Vec<Prose> {
     let hints = (1..).zip(&challenge.hints).map(|(n, hint)| format!("**Hint {n}:** {}", hint.source().trim_start()));
     let solution = format!("**Solution:** {}. Press **u** to use it.", escape_markdown(&challenge.solution.summary()));
     hints.chain([solution]).map(|text| Prose::new(&text)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lesson::{Depth, read};
+
+    const SAVED_STEP: u64 = 2_000_000;
+
+    /// A kiosk that is replaying to its saved step, and has used up the work that one key may ask for.
+    fn replaying() -> Experiment {
+        let text =
+            "title = 'T'\n[[cell]]\ndescent = { function = 'x^2', start = { x = 1 }, rate = 1e-9, steps = 9000000 }";
+        let lesson = read("test", text, "".as_ref(), Depth::Open).opened().unwrap();
+        let mut record = CellRecord::default();
+        record.state.step = SAVED_STEP;
+        let mut experiment = Experiment::new(lesson.cells[0].descent().unwrap().clone(), record, None, true);
+        experiment.runs.slices = change::KIOSK_SLICES;
+        experiment.work();
+        experiment
+    }
+
+    fn finish_work(experiment: &mut Experiment) {
+        while experiment.is_busy() {
+            experiment.work();
+        }
+    }
+
+    #[test]
+    fn a_kiosks_cap_on_work_does_not_cut_short_the_replay_to_a_saved_step() {
+        let mut experiment = replaying();
+        finish_work(&mut experiment);
+        assert_eq!((experiment.run().step(), experiment.record().state.step), (SAVED_STEP, SAVED_STEP));
+    }
+
+    #[test]
+    fn stopping_a_replay_keeps_the_saved_step_until_the_learner_moves() {
+        let mut experiment = replaying();
+        experiment.key(Key::Down, Some(Action::Down), false);
+        finish_work(&mut experiment);
+        assert!(experiment.run().step() < SAVED_STEP);
+        assert_eq!(experiment.record().state.step, SAVED_STEP);
+        experiment.act(Action::Start, None);
+        assert_eq!(experiment.record().state.step, 0);
+    }
 }

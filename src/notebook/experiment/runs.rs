@@ -18,6 +18,10 @@ pub struct Runs {
     target: u64,
     /// Whether the target was set by moving, and so should come to rest where the runs do.
     moved: bool,
+    /// The saved position that the runs were sent back to, until the learner moves them or changes a setting.
+    resumed: Option<u64>,
+    /// The saved position, for as long as the settings are those that reached it.
+    reached_before: u64,
     tasks: VecDeque<Task>,
     /// The slices of work done towards the target.
     pub slices: usize,
@@ -41,6 +45,8 @@ impl Runs {
             axis,
             target: 0,
             moved: false,
+            resumed: None,
+            reached_before: 0,
             tasks: VecDeque::new(),
             slices: 0,
         }
@@ -70,14 +76,35 @@ impl Runs {
     }
 
     pub fn go(&mut self, target: u64) {
-        (self.target, self.moved, self.slices) = (target, true, 0);
+        (self.target, self.moved, self.resumed, self.slices) = (target, true, None, 0);
         self.tasks = (0..=self.runs.len()).map(Task::Walk).collect();
+    }
+
+    /// Replays to a saved position. That stays the one to save, even if the replay is stopped part of the way.
+    pub fn resume(&mut self, position: u64) {
+        self.go(position);
+        (self.resumed, self.reached_before) = (Some(position), position);
+    }
+
+    pub fn place_to_save(&self) -> u64 {
+        self.resumed.unwrap_or(self.place())
+    }
+
+    /// Whether the work is only getting back to where the learner has been.
+    pub fn is_catching_up(&self) -> bool {
+        self.slowest().is_some_and(|position| position < self.reached_before)
+    }
+
+    /// The position of the slowest run that has not ended.
+    fn slowest(&self) -> Option<u64> {
+        let going = self.runs.iter().filter(|(_, run)| run.ending().is_none());
+        going.map(|(_, run)| self.position_of(run, run.step())).min()
     }
 
     /// Runs new settings from the start to the same step, and returns the run that they replace.
     pub fn swap(&mut self, index: usize, settings: Arc<Settings>) -> Run {
         self.go(self.place());
-        self.moved = false;
+        (self.moved, self.reached_before) = (false, 0);
         std::mem::replace(&mut self.runs[index].1, Run::unstarted(settings))
     }
 
@@ -129,12 +156,9 @@ impl Runs {
 
     /// Gives up on the target, and comes to rest where the slowest run stands.
     pub fn stop(&mut self) {
-        let going = self
-            .runs
-            .iter()
-            .filter(|(_, run)| run.ending().is_none())
-            .map(|(_, run)| self.position_of(run, run.step()));
-        self.go(going.min().unwrap_or(self.reached()).min(self.target));
+        let resumed = self.resumed;
+        self.go(self.slowest().unwrap_or(self.reached()).min(self.target));
+        self.resumed = resumed;
         self.replaced.iter_mut().for_each(|(_, run, floor)| *floor = run.step().min(*floor));
     }
 

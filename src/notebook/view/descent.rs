@@ -28,7 +28,7 @@ impl Layout {
     fn new(experiment: &Experiment, text: &Prose, room: Room) -> Self {
         let (descent, narrow, tall) = (&experiment.descent, room.columns < 70, room.rows >= 32);
         let status = if narrow { 2 } else { 1 };
-        if experiment.looking.zoom {
+        if experiment.view_state.zoom {
             return Self { charts: room.rows.saturating_sub(status), status, ..Self::default() };
         }
         let height = |prose: &Prose| prose.lines(room.prose_columns(), room.charset).len();
@@ -115,7 +115,7 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
             screen.lines.extend(table);
         }
         _ => {
-            let charts = match experiment.looking.table {
+            let charts = match experiment.view_state.table {
                 true => numbers::steps(experiment, Room { rows: layout.charts, ..room }),
                 false => experiment.charts(room.columns, layout.charts, room.charset),
             };
@@ -142,8 +142,10 @@ fn goal(experiment: &Experiment, room: Room) -> Option<Line> {
     let (challenge, run) = (experiment.descent.challenge.as_ref()?, experiment.runs.main());
     let before = if experiment.is_solved() { " (you solved it earlier)" } else { "" };
     let standing = match experiment.met {
-        Some(true) => Line::new("✓ Solved", Role::Good),
+        Some(true) if experiment.is_solved() => Line::new("✓ Solved", Role::Good),
+        Some(true) => Line::new("Met, solution shown", Role::Strong),
         Some(false) => Line::new(format!("✗ Not met{before}"), Role::Bad),
+        None if experiment.is_checking_goal() => Line::plain("Checking…"),
         None => Line::plain(format!("{} left{before}", plural(run.settings().steps - run.step(), "step"))),
     };
     let standing = standing.spelled(room.charset);
@@ -181,6 +183,13 @@ fn last_words(experiment: &Experiment, room: Room) -> Screen {
             Line::plain(format!("Working, {} steps so far. Any key stops.", count(experiment.run().step())))
         }
         (_, Some(verdict), _) => headed(&verdict.text, if verdict.right { Role::Good } else { Role::Warning }),
+        (_, _, Some((challenge, true))) if !experiment.is_solved() => headed(
+            &format!(
+                "Goal met: the run ends with {}. The solution was shown first, so it does not count as solved.",
+                challenge.standing(experiment.run())
+            ),
+            Role::Strong,
+        ),
         (_, _, Some((challenge, true))) => headed(
             &format!("Solved: the run ends with {}. ↓ goes on.", challenge.standing(experiment.run())),
             Role::Good,

@@ -77,19 +77,20 @@ fn help(room: Room, kiosk: bool) -> Vec<Line> {
 fn menu(entries: &[MenuEntry], chosen: usize, room: Room) -> Vec<Line> {
     let charset = room.charset;
     let longest = entries.iter().map(|entry| width(&charset.spell(&entry.title))).max().unwrap_or(0);
-    let titles = longest.min(room.columns.saturating_sub(if room.columns < 70 { 6 } else { 38 }));
+    let titles = longest.min(room.columns.saturating_sub(if room.columns < 70 { 6 } else { 45 }));
     let row = |(index, entry): (usize, &MenuEntry)| {
-        let done = entry.record.finished && entry.record.solved() == entry.record.exercises.len();
         let title = Line::plain(&entry.title).fitted(titles, charset).padded(titles + 1).text();
-        let line = Line::new(if done { "✓" } else { " " }, Role::Good)
+        let line = Line::new(if entry.standing.is_complete() { "✓" } else { " " }, Role::Good)
             .and(format!("{:>3} {title}", index + 1), if index == chosen { Role::Selected } else { Role::Plain });
-        let standing = (entry.record.length > 0 && room.columns >= 70).then(|| entry.record.standing());
+        let standing = (entry.standing.is_started() && room.columns >= 70).then(|| entry.standing.to_string());
         line.and(format!("  {}", standing.unwrap_or_default()), Role::Faint).trimmed().fitted(room.columns, charset)
     };
     let visible = room.rows.saturating_sub(5).min(entries.len());
     let first = chosen.saturating_sub(visible.saturating_sub(2)).min(entries.len() - visible);
     let mut lines = vec![Line::default(), Line::new("Lessons", Role::Heading)];
-    lines.extend(Screen::of(entries.iter().enumerate().map(row).collect()).window(first, visible, room).lines);
+    // One row past those in view is enough for the window to say that there are more.
+    let rows = entries.iter().enumerate().skip(first).take(visible + 1).map(row);
+    lines.extend(Screen::of(rows.collect()).window(0, visible, room).lines);
     lines.push(Line::default());
     lines.extend(room.paragraph(&Line::plain(&entries[chosen].summary), 2));
     lines

@@ -74,15 +74,10 @@ impl Notebook {
                     }
                     Answer::Number { .. } => ("0-9", "type your answer"),
                 };
-                [
-                    Some(answer),
-                    (!answering.record.answers.is_empty()).then_some(("h", "show the answer")),
-                    Some(Up.offer()),
-                    menu,
-                ]
-                .into_iter()
-                .flatten()
-                .collect()
+                [Some(answer), answering.has_answered().then_some(("h", "show the answer")), Some(Up.offer()), menu]
+                    .into_iter()
+                    .flatten()
+                    .collect()
             }
             (_, live, _) => {
                 let again = matches!(live, Live::Quiz(_)).then_some(("r", "ask again"));
@@ -116,8 +111,8 @@ fn in_mode(experiment: &Experiment) -> Option<Vec<Offer>> {
 }
 
 fn for_descent(experiment: &Experiment, menu: Option<Offer>) -> Vec<Offer> {
-    let (challenge, ended, looking) =
-        (experiment.descent.challenge.as_ref(), experiment.runs.is_at_end(), &experiment.looking);
+    let (challenge, ended, view_state) =
+        (experiment.descent.challenge.as_ref(), experiment.runs.is_at_end(), &experiment.view_state);
     let when = |condition: bool, action: Action| condition.then(|| action.offer());
     let (open, rate) = (challenge.is_some(), challenge.is_none_or(|challenge| challenge.allows("rate")));
     let offers = [
@@ -129,9 +124,9 @@ fn for_descent(experiment: &Experiment, menu: Option<Offer>) -> Vec<Offer> {
         } else {
             when(!ended, Step)
         },
-        looking.zoom.then_some(("z", "unzoom")),
-        looking.table.then_some(("t", "charts")),
-        when(looking.zoom, Charts),
+        view_state.zoom.then_some(("z", "unzoom")),
+        view_state.table.then_some(("t", "charts")),
+        when(view_state.zoom, Charts),
         when(challenge.is_some_and(|challenge| experiment.hint == Some(challenge.hints.len())), UseSolution),
         when(!open, Back),
         when(experiment.descent.runs.len() > 1, NextRun),
@@ -148,9 +143,9 @@ fn for_descent(experiment: &Experiment, menu: Option<Offer>) -> Vec<Offer> {
         when(!ended && !open, Guess),
         when(!ended && !open, Finish),
         when(open, Back),
-        when(!looking.zoom, Charts),
-        when(!looking.zoom, Zoom),
-        when(!looking.table, Table),
+        when(!view_state.zoom, Charts),
+        when(!view_state.zoom, Zoom),
+        when(!view_state.table, Table),
         when(rate, Ladder),
         menu,
     ];

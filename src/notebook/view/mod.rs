@@ -10,7 +10,7 @@ mod quiz;
 use ratatui::Frame;
 
 use super::{Live, Notebook};
-use crate::lesson::{Activity, Cell};
+use crate::lesson::Activity;
 use crate::notation::{Charset, Line, Role, Theme};
 
 pub struct Screen {
@@ -175,7 +175,7 @@ impl Notebook {
             .focus
             .checked_sub(1)
             .filter(|_| above > 2)
-            .map(|before| self.neighbour(&self.lesson.cells[before], room))
+            .map(|before| self.neighbour(before, room))
             .unwrap_or_default();
         lines.drain(..lines.len().saturating_sub(above.min(room.rows / 4).saturating_sub(2)));
         if spare > 0 {
@@ -202,7 +202,7 @@ impl Notebook {
         };
         match (self.lesson.cells.get(self.focus + 1), &self.position.next) {
             (Some(_), _) if thinking => Vec::new(),
-            (Some(next), _) => self.neighbour(next, room),
+            (Some(_), _) => self.neighbour(self.focus + 1, room),
             (None, Some(title)) => {
                 let line = Line::new("  ↓", Role::Key)
                     .and(format!(" goes on to lesson {}: {title}", self.position.index + 2), Role::Plain);
@@ -213,9 +213,15 @@ impl Notebook {
     }
 
     /// A cell that is not in focus: its words, faint, and a line for what else it holds.
-    fn neighbour(&self, cell: &Cell, room: Room) -> Vec<Line> {
+    fn neighbour(&self, index: usize, room: Room) -> Vec<Line> {
+        let cell = &self.lesson.cells[index];
         let mut lines = cell.text.lines(room.prose_columns(), room.charset).to_vec();
-        let solved = if self.record.cells.get(&cell.key).is_some_and(|record| record.solved) { ", solved" } else { "" };
+        let solved = if self.lesson.outline.cells[index].exercise.is_some() && self.recorder.outcome(index).is_solved()
+        {
+            ", solved"
+        } else {
+            ""
+        };
         let holds = match &cell.activity {
             Activity::Reading => None,
             Activity::Quiz(quiz) => {

@@ -214,7 +214,7 @@ pub(super) fn steps(experiment: &mut Experiment, room: Room) -> Vec<Line> {
     let names = run.settings().names();
     let first = run.settings().steps.to_string().len().max(4);
     let fitting = (room.columns.saturating_sub(first) / WIDE).max(1);
-    let skipped = experiment.looking.column.min((names.len() + 1).saturating_sub(fitting));
+    let skipped = experiment.view_state.column.min((names.len() + 1).saturating_sub(fitting));
     let row = |lead: String, cells: Vec<String>, role| {
         let cells = cells
             .iter()

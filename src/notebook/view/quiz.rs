@@ -15,16 +15,19 @@ pub(super) fn draw(quiz: &Quiz, answering: &Answering, room: Room) -> Screen {
     let mark =
         |right: bool| if right { Line::new("✓ ", Role::Good) } else { Line::new("✗ ", Role::Bad) }.spelled(charset);
     let mut reasons: Vec<&Prose> = Vec::new();
-    let mut told = answers
-        .last()
-        .map(|(.., right)| if *right { Line::new("Right.", Role::Good) } else { Line::new("Not quite.", Role::Bad) });
+    let mut told = answers.last().map(|(.., right)| match right {
+        true if answering.outcome.is_solved() => Line::new("Right.", Role::Good),
+        true => Line::new("That is the answer.", Role::Strong)
+            .and(" It was shown first, so it does not count as solved.", Role::Plain),
+        false => Line::new("Not quite.", Role::Bad),
+    });
     let over = answering.is_over(quiz);
 
     match &quiz.answer {
         Answer::Choices(choices) => {
             for (number, choice) in (1..).zip(choices) {
                 let known = answers.iter().any(|(_, given, _)| *given == f64::from(number))
-                    || (answering.revealed && choice.correct);
+                    || (answering.is_revealed() && choice.correct);
                 let lead =
                     if known { mark(choice.correct) } else { Line::plain("  ") }.and(format!("{number}  "), Role::Key);
                 let lines = choice.text.lines(columns.saturating_sub(5), charset);
@@ -38,7 +41,7 @@ pub(super) fn draw(quiz: &Quiz, answering: &Answering, room: Room) -> Screen {
             let shown = choices
                 .iter()
                 .position(|choice| choice.correct)
-                .filter(|_| answering.revealed && !answers.iter().any(|(.., right)| *right));
+                .filter(|_| answering.is_revealed() && !answers.iter().any(|(.., right)| *right));
             told = shown.map(|index| Line::new(format!("The answer is {}.", index + 1), Role::Strong)).or(told);
             reasons.extend(
                 shown.or(answers.last().map(|(_, number, _)| *number as usize - 1)).map(|index| &choices[index].why),
@@ -68,7 +71,7 @@ pub(super) fn draw(quiz: &Quiz, answering: &Answering, room: Room) -> Screen {
             let fault = answering.typed.fault.as_ref().map(|fault| Line::new(sentence(fault), Role::Bad));
             told = fault
                 .or(answering
-                    .revealed
+                    .is_revealed()
                     .then(|| Line::new(format!("The answer is {}.", digits(*value, 8)), Role::Strong)))
                 .or(told);
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use termina::event::{KeyCode, KeyEventKind, Modifiers};
 
-use super::Event;
+use super::event::{Event, key_for};
 use crate::notebook::Key;
 
 const ESC: u8 = 0x1b;
@@ -39,7 +39,7 @@ pub struct Input {
 enum Part {
     Middle,
     Last,
-    Stranger,
+    Foreign,
 }
 
 fn part(partial: &[u8], byte: u8) -> Part {
@@ -47,12 +47,12 @@ fn part(partial: &[u8], byte: u8) -> Part {
         ([], ESC | 0xc2..=0xf4) => Part::Middle,
         ([], _) => Part::Last,
         ([ESC], b'[' | b'O' | b']' | b'P' | b'_') => Part::Middle,
-        ([ESC], _) => Part::Stranger,
+        ([ESC], _) => Part::Foreign,
         // Strings, which end with BEL or ESC \.
         ([ESC, b']' | b'P' | b'_', .., ESC], b'\\') | ([ESC, b']' | b'P' | b'_', ..], 0x07) => Part::Last,
-        ([ESC, b']' | b'P' | b'_', .., ESC], _) => Part::Stranger,
+        ([ESC, b']' | b'P' | b'_', .., ESC], _) => Part::Foreign,
         ([ESC, b']' | b'P' | b'_', ..], ESC | 0x20..) => Part::Middle,
-        (_, ..0x20) | ([ESC, _], b' ') => Part::Stranger,
+        (_, ..0x20) | ([ESC, _], b' ') => Part::Foreign,
         // An old mouse report has three raw bytes after its M, and the Linux console's F1 is ESC [ [ A.
         ([ESC, b'[', b'M', _, _], _) => Part::Last,
         ([ESC, b'['], b'M' | b'[') | ([ESC, b'[', b'M', ..], _) => Part::Middle,
@@ -60,7 +60,7 @@ fn part(partial: &[u8], byte: u8) -> Part {
         ([ESC, ..], 0x40..0x7f) => Part::Last,
         ([lead @ 0xc2..=0xf4, ..], 0x80..0xc0) if partial.len() + 1 < lead.leading_ones() as usize => Part::Middle,
         ([0xc2..=0xf4, ..], 0x80..0xc0) => Part::Last,
-        _ => Part::Stranger,
+        _ => Part::Foreign,
     }
 }
 
@@ -97,7 +97,7 @@ impl Input {
 
     fn push(&mut self, byte: u8, now: Instant) {
         match part(&self.partial, byte) {
-            Part::Stranger => {
+            Part::Foreign => {
                 self.abandon();
                 self.push(byte, now);
             }

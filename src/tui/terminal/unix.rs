@@ -14,12 +14,16 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SI
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
+use super::event::{Event, Interrupt};
 use super::input::Input;
+use super::modes;
 use super::pace::{Pace, QUESTION};
-use super::{Event, modes};
+use crate::notebook::Key;
 
-/// The longest that leaving waits for a link that has stalled, or after a signal.
-const LEAVING: Duration = Duration::from_millis(800);
+/// The longest that leaving waits for a link that has stalled, and the longest from an interrupt until it has left.
+const LEAVING: Duration = Duration::from_millis(750);
+/// The events that are kept while the main thread is too busy to take them.
+const MOST_EVENTS: usize = 1 << 16;
 /// The reads that one wait makes before it returns, so that a flood of input cannot starve the screen.
 const MOST_READS: usize = 16;
 
@@ -31,24 +35,32 @@ pub struct Device {
     unsent: Vec<u8>,
     /// Changes only in `send` and `wait`, so that whoever has seen it false is sure to get [`Event::Ready`].
     ready: bool,
+    /// As [`Device::wait`] last found the link.
+    was_fast: bool,
     /// The terminal has hung up.
     gone: bool,
     /// The signal that has asked the program to end.
     signal: Option<i32>,
+    interrupt: Option<Interrupt>,
+    /// Whether the terminal has been switched to the notebook's screen, which waits for the first frame.
+    on_screen: bool,
 }
 
 impl Device {
     pub fn open() -> io::Result<Self> {
         let (read, write) = UnixStream::pair()?;
-        let heeded = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH];
+        let handled = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH];
         let mut device = Self {
-            signals: SignalDelivery::with_pipe(read, write, SignalOnly, heeded)?,
+            signals: SignalDelivery::with_pipe(read, write, SignalOnly, handled)?,
             input: Input::default(),
             pace: Pace::new(Instant::now()),
             unsent: Vec::new(),
             ready: true,
+            was_fast: Pace::new(Instant::now()).is_fast(),
             gone: false,
             signal: None,
+            interrupt: None,
+            on_screen: false,
         };
         device.enter()?;
         Ok(device)
@@ -66,6 +78,10 @@ impl Device {
         if !modes::entered() {
             return Ok(());
         }
+        if !std::mem::replace(&mut self.on_screen, true) {
+            self.pace = Pace::new(Instant::now());
+            self.unsent.extend([modes::ENTER, QUESTION].concat().as_bytes());
+        }
         self.unsent.extend(frame.as_bytes());
         if self.pace.send(frame.len(), Instant::now()) {
             self.unsent.extend(QUESTION.as_bytes());
@@ -77,14 +93,13 @@ impl Device {
 
     pub fn wait(&mut self, timeout: Option<Duration>) -> Vec<Event> {
         let end = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let was_fast = self.is_fast();
         loop {
             let now = Instant::now();
             let due = self.ending().is_some() || !self.input.events.is_empty() || (!self.ready && self.can_send());
             let deadlines = [end, due.then_some(now), self.input.deadline(), self.pace.deadline(now)];
             self.exchange(deadlines.into_iter().flatten().min());
-            self.heed_signals();
-            if modes::entered() && self.pace.probe(Instant::now()) {
+            self.handle_signals();
+            if modes::entered() && self.on_screen && self.pace.probe(Instant::now()) {
                 self.unsent.extend(QUESTION.as_bytes());
             }
             let mut events = std::mem::take(&mut self.input.events);
@@ -94,12 +109,25 @@ impl Device {
             let (was_ready, ready) = (self.ready, self.can_send());
             self.ready = ready;
             events.extend((ready && !was_ready).then_some(Event::Ready));
-            events.extend((self.is_fast() != was_fast).then_some(Event::LinkSpeed));
+            let was_fast = std::mem::replace(&mut self.was_fast, self.pace.is_fast());
+            events.extend((self.was_fast != was_fast).then_some(Event::LinkSpeed));
             events.extend(self.ending());
             if !events.is_empty() || end.is_some_and(|end| end <= Instant::now()) {
                 return events;
             }
         }
+    }
+
+    /// Reads what has come without waiting, and keeps it for [`Device::wait`]. Returns the first interrupt so far.
+    pub fn check_for_interrupt(&mut self) -> Option<Interrupt> {
+        if modes::entered() {
+            self.exchange(Some(Instant::now()));
+            self.input.events.truncate(MOST_EVENTS);
+            self.handle_signals();
+        } else {
+            self.take_signals();
+        }
+        self.interrupt
     }
 
     pub fn suspend(&mut self) -> io::Result<()> {
@@ -108,7 +136,7 @@ impl Device {
         if process::getsid(None)? != process::getpgrp() {
             self.leave();
             process::kill_current_process_group(Signal::STOP)?;
-            self.heed_signals();
+            self.handle_signals();
         }
         Ok(())
     }
@@ -121,32 +149,36 @@ impl Device {
         (self.gone || self.signal.is_some()).then(|| Event::Quit(self.signal.filter(|signal| *signal != SIGHUP)))
     }
 
-    /// Takes the terminal over. The sequences go out with the first frame.
+    /// Puts the terminal in raw mode.
     fn enter(&mut self) -> io::Result<()> {
         // After a SIGSTOP the shell has reset the modes, while crossterm believes that they are still raw.
         disable_raw_mode()?;
         enable_raw_mode()?;
-        self.pace = Pace::new(Instant::now());
-        self.unsent.extend([modes::ENTER, QUESTION].concat().as_bytes());
+        (self.pace, self.on_screen) = (Pace::new(Instant::now()), false);
         Ok(())
     }
 
     /// Gives the terminal back, after collecting the answers that would otherwise be typed into the shell.
-    fn leave(&mut self) {
-        if !modes::entered() {
-            return;
+    pub fn leave(&mut self) {
+        if modes::entered() && self.on_screen {
+            self.leave_screen();
         }
+        let _ = disable_raw_mode();
+    }
+
+    fn leave_screen(&mut self) {
         self.unsent.extend(modes::LEAVE.as_bytes());
         self.flush();
-        let soon = Instant::now() + LEAVING;
+        let stalled_at = Instant::now() + LEAVING;
         while !self.gone {
-            let owed = self.pace.owed_until().map(|end| if self.signal.is_some() { end.min(soon) } else { end });
-            let end = owed.max((!self.unsent.is_empty()).then_some(soon));
-            if end.is_none_or(|end| end <= Instant::now()) {
+            let sending = (!self.unsent.is_empty()).then_some(stalled_at);
+            let Some(end) = self.pace.owed_until().max(sending) else { break };
+            let end = self.interrupt.map_or(end, |interrupt| end.min(interrupt.at + LEAVING));
+            if end <= Instant::now() {
                 break;
             }
-            self.exchange(end);
-            self.signal = self.signal.or(self.signals.pending().find(|signal| ends_the_program(*signal)));
+            self.exchange(Some(end));
+            self.take_signals();
         }
         if !self.unsent.is_empty() {
             // Frames that nobody is reading make way for the sequences that matter.
@@ -155,12 +187,24 @@ impl Device {
             self.flush();
             self.unsent.clear();
         }
-        let _ = disable_raw_mode();
     }
 
-    fn heed_signals(&mut self) {
+    /// The signals that have come. One that ends the program is noted.
+    fn take_signals(&mut self) -> Vec<i32> {
         let signals: Vec<i32> = self.signals.pending().collect();
         self.signal = self.signal.or(signals.iter().copied().find(|signal| ends_the_program(*signal)));
+        if let Some(Event::Quit(signal)) = self.ending() {
+            self.note_interrupt(signal);
+        }
+        signals
+    }
+
+    fn note_interrupt(&mut self, signal: Option<i32>) {
+        self.interrupt.get_or_insert_with(|| Interrupt { at: Instant::now(), signal });
+    }
+
+    fn handle_signals(&mut self) {
+        let signals = self.take_signals();
         if self.ending().is_some() {
             return;
         }
@@ -169,7 +213,7 @@ impl Device {
         } else if signals.contains(&SIGTSTP) {
             self.leave();
             let _ = process::kill_process(process::getpid(), Signal::STOP);
-            return self.heed_signals();
+            return self.handle_signals();
         }
         if signals.contains(&SIGCONT) || signals.contains(&SIGWINCH) {
             self.input.events.push(Event::Resize);
@@ -184,6 +228,9 @@ impl Device {
                 break;
             }
             timeout = Some(Duration::ZERO);
+        }
+        if self.input.events.contains(&Event::Key(Key::Ctrl('c'))) {
+            self.note_interrupt(None);
         }
         self.flush();
         let now = Instant::now();
@@ -235,10 +282,4 @@ impl Device {
 
 fn ends_the_program(signal: i32) -> bool {
     matches!(signal, SIGHUP | SIGINT | SIGQUIT | SIGTERM)
-}
-
-impl Drop for Device {
-    fn drop(&mut self) {
-        self.leave();
-    }
 }

@@ -5,10 +5,16 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers};
 
-use super::{Event, modes};
+use super::event::{Event, Interrupt, key_for};
+use super::modes;
 use crate::notebook::Key;
 
-pub struct Device;
+#[derive(Default)]
+pub struct Device {
+    /// Those that have been read and not yet taken.
+    events: Vec<Event>,
+    interrupt: Option<Interrupt>,
+}
 
 impl Device {
     pub fn open() -> io::Result<Self> {
@@ -17,7 +23,7 @@ impl Device {
             return Err(io::Error::other("it has no escape sequences"));
         }
         crossterm::terminal::enable_raw_mode()?;
-        let mut device = Self;
+        let mut device = Self::default();
         device.send(modes::ENTER)?;
         Ok(device)
     }
@@ -39,7 +45,28 @@ impl Device {
 
     pub fn wait(&mut self, timeout: Option<Duration>) -> Vec<Event> {
         let end = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        queued(end).unwrap_or_else(|_| vec![Event::Quit(None)])
+        self.read(if self.events.is_empty() { end } else { Some(Instant::now()) });
+        std::mem::take(&mut self.events)
+    }
+
+    /// Reads what has come without waiting, and keeps it for [`Device::wait`]. Returns the first interrupt so far.
+    pub fn check_for_interrupt(&mut self) -> Option<Interrupt> {
+        if modes::entered() {
+            self.read(Some(Instant::now()));
+        }
+        self.interrupt
+    }
+
+    pub fn leave(&mut self) {
+        modes::leave();
+    }
+
+    fn read(&mut self, end: Option<Instant>) {
+        let events = queued(end).unwrap_or_else(|_| vec![Event::Quit(None)]);
+        if events.iter().any(|event| matches!(event, Event::Quit(_) | Event::Key(Key::Ctrl('c')))) {
+            self.interrupt.get_or_insert_with(|| Interrupt { at: Instant::now(), signal: None });
+        }
+        self.events.extend(events);
     }
 
     /// Windows has no job control.
@@ -65,11 +92,5 @@ fn queued(end: Option<Instant>) -> io::Result<Vec<Event>> {
             event::Event::Resize(..) => Some(Event::Resize),
             _ => None,
         });
-    }
-}
-
-impl Drop for Device {
-    fn drop(&mut self) {
-        modes::leave();
     }
 }

@@ -112,6 +112,49 @@ fn a_panic_restores_the_terminal_and_its_message_can_be_read() {
     assert_eq!(pty.left_behind(), CLEAN);
 }
 
+/// The test runs itself in a terminal, where its main thread never comes back to read a key.
+#[test]
+fn every_interrupt_ends_a_program_that_is_stuck_after_its_last_act() {
+    if let Some(marker) = std::env::var_os("STUCK_IN_TERMINAL") {
+        let mut terminal = Terminal::open().unwrap();
+        terminal.before_forced_exit(move |_| std::fs::write(&marker, "").unwrap());
+        terminal.draw(|frame| frame.render_widget("stuck", frame.area())).unwrap();
+        loop {
+            std::thread::park();
+        }
+    }
+    type Interrupt = fn(&mut Pty) -> &mut Pty;
+    let interrupts: [(Interrupt, i32); 5] = [
+        (|pty| pty.send("some keys and\x03"), 0),
+        (|pty| pty.signal(Signal::TERM), 128 + 15),
+        (|pty| pty.signal(Signal::INT), 128 + 2),
+        (|pty| pty.signal(Signal::HUP), 0),
+        (|pty| pty.hang_up(), 0),
+    ];
+    for (index, (interrupt, status)) in interrupts.into_iter().enumerate() {
+        let folder = tempfile::tempdir().unwrap();
+        let marker = folder.path().join("saved");
+        let arguments = ["--nocapture", "every_interrupt_ends_a_program"];
+        let mut pty =
+            pty::command(std::env::current_exe().unwrap(), &arguments).env("STUCK_IN_TERMINAL", &marker).spawn();
+        pty.wait_until("its screen", |pty| pty.screen().alternate_screen());
+        assert_eq!(interrupt(&mut pty).exit_code(), status, "interrupt {index}");
+        assert!(marker.exists());
+        // A terminal that has hung up cannot be looked at.
+        assert!(index == 4 || pty.left_behind() == CLEAN);
+    }
+}
+
+#[test]
+fn ctrl_c_does_not_wait_for_the_keys_before_it_and_saves_those_that_were_applied() {
+    let bowl = Bowl::new();
+    let mut pty = bowl.open();
+    // Each `+` and `-` runs 5,000 steps again, so that together they take far longer than a test waits.
+    pty.wait_for_step(0).send("f").wait_for_step(5000).send("b").send("+-".repeat(25_000)).send("\x03");
+    assert_eq!((pty.exit_code(), pty.left_behind()), (0, CLEAN.into()));
+    bowl.open().wait_for_step(4999);
+}
+
 #[test]
 fn with_no_terminal_the_error_says_what_to_do_instead() {
     let bowl = Bowl::new();

@@ -8,7 +8,7 @@ use crate::notebook::{Reply, say};
 use crate::plot::{ChartKind, Scene};
 
 #[derive(Default)]
-pub struct Looking {
+pub struct ViewState {
     /// The chart that the learner has brought forward, in place of the lesson's.
     chart: Option<ChartKind>,
     pub zoom: bool,
@@ -40,17 +40,17 @@ impl Experiment {
     }
 
     fn kinds(&self) -> Vec<ChartKind> {
-        let mut kinds = match self.looking.chart.filter(|kind| kind.suits(self.settings()).is_ok()) {
+        let mut kinds = match self.view_state.chart.filter(|kind| kind.suits(self.settings()).is_ok()) {
             Some(ChartKind::Cost) => vec![ChartKind::Cost, ChartKind::Parameters],
             Some(kind) => vec![kind, ChartKind::Cost],
             None => self.own_charts(),
         };
-        kinds.truncate(if self.looking.zoom { 1 } else { kinds.len() });
+        kinds.truncate(if self.view_state.zoom { 1 } else { kinds.len() });
         kinds
     }
 
     pub fn can_turn(&self) -> bool {
-        !self.looking.table && self.kinds().iter().any(|kind| kind.turns(self.settings()))
+        !self.view_state.table && self.kinds().iter().any(|kind| kind.turns(self.settings()))
     }
 
     pub fn charts(&mut self, columns: usize, rows: usize, charset: Charset) -> Vec<Line> {
@@ -58,7 +58,7 @@ impl Experiment {
             Mode::Ladder(ladder) => (vec![ChartKind::Cost], &ladder.runs),
             _ => (self.kinds(), &self.runs),
         };
-        self.board.draw(&kinds, &scene(runs, &self.descent.display, self.looking.turn), columns, rows, charset)
+        self.board.draw(&kinds, &scene(runs, &self.descent.display, self.view_state.turn), columns, rows, charset)
     }
 
     /// The range of a parameter that the curve or contour shows.
@@ -67,24 +67,24 @@ impl Experiment {
     }
 
     pub(super) fn bring_forward(&mut self, kind: ChartKind) {
-        self.looking.table = false;
+        self.view_state.table = false;
         if self.kinds()[0] != kind {
-            self.looking.chart = Some(kind);
+            self.view_state.chart = Some(kind);
         }
     }
 
     pub(super) fn look(&mut self, action: Action) -> Reply {
         let by = if action == Action::TurnLeft { -1 } else { 1 };
         match action {
-            Action::Zoom => self.looking.zoom = !self.looking.zoom,
-            Action::Table => self.looking.table = !self.looking.table,
-            Action::Charts if std::mem::take(&mut self.looking.table) => {}
+            Action::Zoom => self.view_state.zoom = !self.view_state.zoom,
+            Action::Table => self.view_state.table = !self.view_state.table,
+            Action::Charts if std::mem::take(&mut self.view_state.table) => {}
             Action::Charts => return self.next_chart(),
-            _ if self.looking.table => {
-                self.looking.column =
-                    self.looking.column.saturating_add_signed(by as isize).min(self.settings().names().len() - 1)
+            _ if self.view_state.table => {
+                self.view_state.column =
+                    self.view_state.column.saturating_add_signed(by as isize).min(self.settings().names().len() - 1)
             }
-            _ if self.can_turn() => self.looking.turn = self.looking.turn.wrapping_add(by),
+            _ if self.can_turn() => self.view_state.turn = self.view_state.turn.wrapping_add(by),
             _ => return say("No chart here is in 3-D. c shows other charts."),
         }
         Reply::Done
@@ -95,11 +95,11 @@ impl Experiment {
         let own = self.own_charts();
         let others = ChartKind::ALL.into_iter().rev().filter(|kind| !own.contains(kind));
         let mut round = own[1..].iter().copied().chain(others).filter(|kind| kind.suits(self.settings()).is_ok());
-        let next = match self.looking.chart {
+        let next = match self.view_state.chart {
             Some(current) => round.skip_while(|kind| *kind != current).nth(1),
             None => round.next(),
         };
-        self.looking.chart = next;
+        self.view_state.chart = next;
         let names = list(self.kinds().iter().map(|kind| kind.name()), "and");
         say(format!("{}: {names}. c shows others.", if next.is_some() { "Showing" } else { "The lesson's own" }))
     }

@@ -1,0 +1,149 @@
+//! Works out how an exercise went, from the saved answers and the lesson as it is now. The screen, the menu, `list` and
+//! `report` all ask here, so a corrected answer key changes them all alike.
+
+use std::cell::{Cell, LazyCell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::choices::find_choice;
+use super::record::{Attempt, History};
+use crate::descent::{Changes, Run, SLICE};
+use crate::lesson::{Answer, Descent, Exercise, Lesson, LessonFile, Outline, typed_number};
+
+/// The work, in estimated nanoseconds, that may go into running attempts again after a challenge has been edited: for
+/// one learner's attempts at one challenge, and for a whole class in one lesson.
+const WORK_FOR_ONE: usize = 100 * SLICE;
+const WORK_FOR_ALL: usize = 2000 * SLICE;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    #[default]
+    NotTried,
+    /// There are only wrong answers, or hints.
+    Tried,
+    /// The answer was shown before the learner found it. Giving it afterwards changes nothing.
+    Shown,
+    /// Solved after a wrong answer or a hint.
+    SolvedLater,
+    RightFirstTime,
+}
+
+impl Outcome {
+    pub fn is_solved(self) -> bool {
+        matches!(self, Self::SolvedLater | Self::RightFirstTime)
+    }
+}
+
+/// Each cell's descent, if it has one. The list is empty if the lesson will not open.
+type Descents = Vec<Option<Arc<Descent>>>;
+
+/// Judges answers to one lesson, for any number of learners.
+pub struct Judge {
+    outline: Arc<Outline>,
+    /// Needed only for a challenge that has been edited since it was tried.
+    descents: LazyCell<Descents, Box<dyn FnOnce() -> Descents>>,
+    /// What came of running attempts again, by cell and answer. Many learners try the same rate.
+    reruns: RefCell<HashMap<(usize, String), Option<bool>>>,
+    work_left: Cell<usize>,
+}
+
+impl Judge {
+    pub fn of_lesson(lesson: &Lesson) -> Self {
+        let descents = descents(lesson);
+        Self::new(lesson.outline.clone(), Box::new(|| descents))
+    }
+
+    /// `None` if the file is too faulty to have an outline.
+    pub fn of_file(file: &LessonFile) -> Option<Self> {
+        let (outline, file) = (file.outline()?.clone(), file.clone());
+        Some(Self::new(outline, Box::new(move || file.open().as_ref().map(descents).unwrap_or_default())))
+    }
+
+    fn new(outline: Arc<Outline>, descents: Box<dyn FnOnce() -> Descents>) -> Self {
+        Self {
+            outline,
+            descents: LazyCell::new(descents),
+            reruns: RefCell::default(),
+            work_left: Cell::new(WORK_FOR_ALL),
+        }
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// How the cell at this index went.
+    pub fn outcome(&self, cell: usize, history: &History) -> Outcome {
+        let mut work = WORK_FOR_ONE;
+        let unaided =
+            history.attempts.iter().take_while(|attempt| history.shown.is_none_or(|shown| attempt.at <= shown));
+        match unaided.enumerate().find(|(_, attempt)| self.judge(cell, attempt, &mut work)) {
+            Some((0, Attempt { hints: 0, .. })) => Outcome::RightFirstTime,
+            Some(_) => Outcome::SolvedLater,
+            None if history.shown.is_some() => Outcome::Shown,
+            None if history.hints > 0 || !history.attempts.is_empty() => Outcome::Tried,
+            None => Outcome::NotTried,
+        }
+    }
+
+    pub fn is_right(&self, cell: usize, attempt: &Attempt) -> bool {
+        let mut work = WORK_FOR_ONE;
+        self.judge(cell, attempt, &mut work)
+    }
+
+    fn judge(&self, cell: usize, attempt: &Attempt, work: &mut usize) -> bool {
+        match (&self.outline.cells[cell].exercise, &attempt.changes) {
+            (Some(Exercise::Quiz(answer)), _) => {
+                answered_number(answer, attempt).is_some_and(|number| answer.accepts(number))
+            }
+            (Some(Exercise::Challenge { version, .. }), Some(changes)) if attempt.version != Some(*version) => {
+                let mut reruns = self.reruns.borrow_mut();
+                let rerun = reruns.entry((cell, attempt.text())).or_insert_with(|| self.rerun(cell, changes, work));
+                rerun.unwrap_or(attempt.marked_right)
+            }
+            // The cell was something else when this was answered.
+            (Some(Exercise::Challenge { .. }), None) if !attempt.offered.is_empty() => false,
+            _ => attempt.marked_right,
+        }
+    }
+
+    /// Whether the changes meet the challenge's goal. `None` if finding out takes more work than is left.
+    fn rerun(&self, cell: usize, changes: &Changes, work: &mut usize) -> Option<bool> {
+        let mut spend = |amount: usize| {
+            *work = work.saturating_sub(amount);
+            self.work_left.set(self.work_left.get().saturating_sub(amount));
+            (*work > 0 && self.work_left.get() > 0).then_some(())
+        };
+        spend(0)?;
+        let descent = self.descents.get(cell)?.as_ref()?;
+        let challenge = descent.challenge.as_ref()?;
+        let Some(settings) = challenge.settings_after(&descent.runs[0].settings, changes) else { return Some(false) };
+        spend(settings.objective.work(None))?;
+        let slice = settings.step_work().max(SLICE);
+        let mut run = Run::unstarted(Arc::new(settings));
+        while !run.work_towards(u64::MAX) {
+            spend(slice)?;
+        }
+        let mut check = challenge.check(&run);
+        while check.verdict().is_none() {
+            spend(challenge.advance(&mut check))?;
+        }
+        check.verdict()
+    }
+}
+
+fn descents(lesson: &Lesson) -> Descents {
+    lesson.cells.iter().map(|cell| cell.descent().cloned()).collect()
+}
+
+/// What an attempt at a quiz comes to, for [`Answer::accepts`]: the number typed, or that of the choice as it stands now.
+pub fn answered_number(answer: &Answer, attempt: &Attempt) -> Option<f64> {
+    let [text] = &attempt.answer[..] else { return None };
+    match answer {
+        Answer::Choices(choices) => find_choice(choices, text, attempt).map(|index| index as f64 + 1.0),
+        Answer::Number { .. } => typed_number(text).ok(),
+    }
+}

@@ -1,0 +1,162 @@
+//! The course that a notebook is open on: opening its lessons, following edits to their files, and saving progress.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::watch::Watch;
+use crate::diagnostic::Diagnostic;
+use crate::lesson::{Course, Depth};
+use crate::notebook::{MenuEntry, Notebook, Position, Setup};
+use crate::progress::{Change, CourseProgress, RecordRef, Saver};
+
+/// How often to look for a notice while a save is under way.
+const NOTICE_PERIOD: Duration = Duration::from_millis(100);
+
+pub struct OpenCourse {
+    course: Course,
+    /// `None` where there is no folder to save in.
+    saver: Option<Saver>,
+    /// Of the lesson that is open.
+    record: Arc<RecordRef>,
+    watch: Watch,
+}
+
+struct OpenLesson {
+    notebook: Notebook,
+    record: Arc<RecordRef>,
+    watch: Watch,
+}
+
+impl OpenCourse {
+    /// Opens the lesson that was asked for, or else the one last open.
+    pub fn new(course: Course, saver: Option<Saver>, setup: Setup) -> Result<(Self, Notebook), Vec<Diagnostic>> {
+        let progress = read_progress(&course, saver.as_ref());
+        let index = course.chosen.or_else(|| progress.last_open()).unwrap_or(0);
+        let OpenLesson { notebook, record, watch } = OpenLesson::new(&course, index, &progress, setup)?;
+        saver.iter().for_each(|saver| saver.add(progress.updates()));
+        Ok((Self { course, saver, record, watch }, notebook))
+    }
+
+    /// Puts another lesson in the notebook's place, or shows that lesson's faults.
+    pub fn open(&mut self, index: usize, notebook: &mut Notebook) {
+        self.save(notebook);
+        let progress = read_progress(&self.course, self.saver.as_ref());
+        self.add(progress.updates());
+        match OpenLesson::new(&self.course, index, &progress, notebook.setup) {
+            Ok(opened) => (*notebook, self.record, self.watch) = (opened.notebook, opened.record, opened.watch),
+            Err(faults) => notebook.show_faults(faults),
+        }
+    }
+
+    pub fn show_menu(&mut self, notebook: &mut Notebook) {
+        self.save(notebook);
+        self.list_again(notebook);
+        let progress = read_progress(&self.course, self.saver.as_ref());
+        let entry = |index| {
+            let file = self.course.file(index);
+            MenuEntry {
+                title: file.title().to_owned(),
+                summary: file.summary().to_owned(),
+                standing: progress.standing(index),
+            }
+        };
+        notebook.show_menu(self.course.all().map(entry).collect());
+    }
+
+    /// Hands what the learner has done to the saver.
+    pub fn save(&self, notebook: &mut Notebook) {
+        self.add(notebook.take_edits().into_iter().map(|edit| Change::new(&self.record, edit)));
+    }
+
+    /// How long until [`OpenCourse::poll`] may have something to do.
+    pub fn wait(&self) -> Option<Duration> {
+        let saving = self.saver.as_ref().is_some_and(Saver::is_busy).then_some(NOTICE_PERIOD);
+        self.watch.wait().into_iter().chain(saving).min()
+    }
+
+    /// Passes on any notice from the saver, and reloads a lesson that has been saved. Says whether the screen changes.
+    pub fn poll(&mut self, notebook: &mut Notebook) -> bool {
+        let was_saved = self.watch.saw_a_save();
+        if was_saved {
+            self.reload(notebook);
+        }
+        let notice = self.saver.as_ref().and_then(Saver::take_notice);
+        notice.iter().for_each(|notice| notebook.notify(notice.to_string()));
+        was_saved || notice.is_some()
+    }
+
+    /// Gives the notebook what other terminals, or `downhill reset`, have saved. Says whether there was anything.
+    pub fn take_in_others(&mut self, notebook: &mut Notebook) -> bool {
+        let Some(saver) = self.saver.as_ref().filter(|saver| saver.has_changed_elsewhere()) else { return false };
+        self.save(notebook);
+        let Some(saved) = saver.read().progress.lessons.remove(&self.record.key) else { return false };
+        Arc::make_mut(&mut self.record).resets = saved.resets;
+        notebook.take_in(saved);
+        true
+    }
+
+    fn reload(&mut self, notebook: &mut Notebook) {
+        self.save(notebook);
+        self.list_again(notebook);
+        let (index, key) = (notebook.index(), self.record.key.as_str());
+        let mut progress = read_progress(&self.course, self.saver.as_ref());
+        if progress.key(index).is_none() && !progress.is_in_use(key) {
+            // However much was rewritten in one save, it is the lesson that is open.
+            progress.assign(index, key);
+        } else if progress.key(index) != Some(key) {
+            // The files have been renamed, so this name is no longer this lesson's.
+            let renamed = self.course.all().find(|other| progress.key(*other) == Some(key));
+            return self.open(renamed.unwrap_or(index), notebook);
+        }
+        let reading = self.course.read(index, Depth::Open);
+        self.watch.add(reading.files.iter().cloned());
+        match reading.opened() {
+            Ok(lesson) => {
+                self.add(progress.updates());
+                notebook.reload(lesson);
+            }
+            Err(faults) => notebook.show_faults(faults),
+        }
+    }
+
+    fn list_again(&mut self, notebook: &mut Notebook) {
+        let (course, index) = self.course.listed_again(notebook.index());
+        notebook.position = position(&course, index);
+        self.course = course;
+    }
+
+    fn add(&self, changes: impl IntoIterator<Item = Change>) {
+        if let Some(saver) = &self.saver {
+            saver.add(changes);
+        }
+    }
+}
+
+impl OpenLesson {
+    fn new(course: &Course, index: usize, progress: &CourseProgress, setup: Setup) -> Result<Self, Vec<Diagnostic>> {
+        // The watch starts before the reading, so that a save in between is not missed.
+        let mut watch = Watch::new(course.path(index).filter(|_| !setup.kiosk));
+        let lesson = course.open(index).map_err(|faults| match setup.kiosk {
+            true => vec![
+                Diagnostic::error(format!("lesson {} has a fault in it", index + 1))
+                    .help("tell your teacher; `downhill check` shows where"),
+            ],
+            false => faults,
+        })?;
+        if !setup.kiosk {
+            watch.add(lesson.outline.table_files.iter().cloned());
+        }
+        let saved = progress.record(index).cloned().unwrap_or_default();
+        let notebook = Notebook::new(lesson, position(course, index), saved, setup);
+        Ok(Self { notebook, record: progress.reference(index), watch })
+    }
+}
+
+fn read_progress<'a>(course: &'a Course, saver: Option<&Saver>) -> CourseProgress<'a> {
+    CourseProgress::new(saver.map(Saver::read).unwrap_or_default(), course)
+}
+
+fn position(course: &Course, index: usize) -> Position {
+    let lessons = course.all().len();
+    Position { index, lessons, next: (index + 1 < lessons).then(|| course.title(index + 1).to_owned()) }
+}
