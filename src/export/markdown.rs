@@ -40,11 +40,7 @@ impl Form for Markdown {
     }
 
     fn prose(&self, prose: &Prose) -> String {
-        let respelled = || prose.source().lines().map(|line| self.0.spell(line) + "\n").collect::<String>();
-        match self.0 {
-            Charset::Ascii if !prose.source().is_ascii() => block(&Prose::new(&respelled()).markdown()),
-            _ => block(&prose.markdown()),
-        }
+        block(&prose.markdown_in(self.0))
     }
 
     fn paragraph(&self, line: &Line) -> String {

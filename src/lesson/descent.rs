@@ -305,6 +305,13 @@ impl Reader<'_> {
         if !self.is_checking() {
             return;
         }
+        // Wrapping megabytes only to count their lines would take far more memory than the lesson.
+        if text.source().len() > 100_000 {
+            let fault = Diagnostic::warning(format!(
+                "this takes far more than the {PROSE_ROWS} lines that fit above the charts"
+            ));
+            return self.faults.push(place.at_key(fault.help("move it to a cell of its own")));
+        }
         let [unicode, ascii] =
             [Charset::Unicode, Charset::Ascii].map(|charset| text.lines(PROSE_COLUMNS, charset).len());
         if unicode.max(ascii) > PROSE_ROWS {

@@ -9,7 +9,7 @@ use super::document::{Place, parse};
 use super::{Activity, Cell, FORMAT, Lesson, Outline, digest, raw};
 use crate::descent::{Objective, Run, Tables};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::prose::Prose;
+use crate::prose::{Macros, Prose};
 
 /// Past this many faults, more would only bury the first.
 pub(super) const MAX_FAULTS: usize = 100;
@@ -43,6 +43,8 @@ pub(super) struct Reader<'a> {
     /// Cells often share a cost, and building one on a large table is dear.
     pub objectives: Vec<Arc<Objective>>,
     pub dropped: Vec<String>,
+    /// The LaTeX macros that the texts so far define.
+    macros: Macros,
     /// Whether the current cell is as its author wrote it, with no repair that would make its claims meaningless.
     pub intact: bool,
 }
@@ -50,9 +52,18 @@ pub(super) struct Reader<'a> {
 /// Data files are relative to `folder`.
 pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
     let source = Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
-    let (tables, broken_tables, objectives, dropped) = Default::default();
-    let mut reader =
-        Reader { depth, faults: Vec::new(), claims: 0, tables, broken_tables, objectives, dropped, intact: true };
+    let (tables, broken_tables, objectives, dropped, macros) = Default::default();
+    let mut reader = Reader {
+        depth,
+        faults: Vec::new(),
+        claims: 0,
+        tables,
+        broken_tables,
+        objectives,
+        dropped,
+        macros,
+        intact: true,
+    };
     let lesson = reader.lesson(&source.text, folder);
     let mut faults = reader.faults;
     faults.sort_by_key(|fault| fault.span.as_ref().filter(|_| fault.source.is_none()).map(|span| span.start));
@@ -180,7 +191,7 @@ impl Reader<'_> {
     }
 
     pub fn prose(&mut self, text: &str, place: &Place) -> Prose {
-        let prose = Prose::new(text);
+        let prose = Prose::with_macros(text, &mut self.macros);
         // A backslash that TOML swallowed has been reported, and the maths around it is bound to be broken.
         if self.intact
             || !self

@@ -2,22 +2,39 @@
 
 use std::mem::take;
 
-use pulldown_cmark::{Alignment, CodeBlockKind, Event, LinkType, Tag, TagEnd};
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, LinkType, Tag, TagEnd, TextMergeStream};
 
 use super::events;
-use super::margin::Page;
-use crate::notation::{Line, printable};
+use super::margins::IndentedLines;
+use super::maths::Macros;
+use crate::notation::{Charset, Line, printable};
 
-pub fn write(text: &str) -> String {
+pub fn write(text: &str, macros: &Macros, charset: Charset) -> String {
     let mut writer = Writer {
-        page: Page::new(40, "- ", "> "),
+        lines: IndentedLines::new(40, "- ", "> "),
         words: String::new(),
         address: String::new(),
         language: None,
         alignments: Vec::new(),
+        emphasis_starts: Vec::new(),
+        is_one_line: false,
     };
-    pulldown_cmark::TextMergeStream::new(events::safe(text)).for_each(|event| writer.write(event));
-    writer.page.finish().iter().map(Line::text).collect::<Vec<_>>().join("\n")
+    // What needs escaping depends on a text's neighbours, so texts that touch are written as one.
+    let mut events = Vec::new();
+    events::for_each(text, macros, |event| events.push(spelled(event, charset)));
+    TextMergeStream::new(events.into_iter()).for_each(|event| writer.write(event));
+    writer.lines.finish().iter().map(Line::text).collect::<Vec<_>>().join("\n")
+}
+
+fn spelled(event: Event<'static>, charset: Charset) -> Event<'static> {
+    let spell = |text: &str| text.split('\n').map(|line| charset.spell(line)).collect::<Vec<_>>().join("\n").into();
+    match event {
+        Event::Text(text) => Event::Text(spell(&text)),
+        Event::Code(code) => Event::Code(spell(&code)),
+        Event::InlineMath(latex) => Event::InlineMath(spell(&latex)),
+        Event::DisplayMath(latex) => Event::DisplayMath(spell(&latex)),
+        other => other,
+    }
 }
 
 /// Plain text, with each character that Markdown could take for markup made literal.
@@ -61,14 +78,16 @@ fn backticks(code: &str, fewest: usize) -> String {
 }
 
 /// The same LaTeX, with nothing that a viewer that knows no maths would take for a tag, a link or code.
-fn inert(latex: &str) -> String {
-    let latex = printable(latex).replace('<', "\\lt ").replace("](", "] (").replace('`', "'").trim().to_owned();
+fn safe_latex(latex: &str) -> String {
+    let latex = printable(latex).replace('<', "\\lt ").replace("](", "] (").replace('`', "'");
+    let latex = latex.replace("\\%", "%").replace('%', "\\%").trim().to_owned();
     // Either would keep the closing dollar sign from closing.
     if latex.is_empty() || latex.ends_with('\\') { format!("{latex} {{}}").trim().to_owned() } else { latex }
 }
 
 struct Writer {
-    page: Page,
+    lines: IndentedLines,
+    /// The paragraph, heading or table row so far.
     words: String,
     /// Of the open link.
     address: String,
@@ -76,6 +95,10 @@ struct Writer {
     language: Option<String>,
     /// Of the open table.
     alignments: Vec<Alignment>,
+    /// Where in `words` each open emphasis starts.
+    emphasis_starts: Vec<usize>,
+    /// In a heading or a table, which a line break would end.
+    is_one_line: bool,
 }
 
 impl Writer {
@@ -83,9 +106,11 @@ impl Writer {
         match event {
             Event::Text(code) if self.language.is_some() => self.words += &code,
             Event::Text(text) if self.words.is_empty() => self.words += &escape(text.trim_start()),
-            Event::Text(text) => self.words += &escape(&text),
+            Event::Text(text) => self.push_text(&escape(&text)),
             Event::SoftBreak if self.words.is_empty() => {}
             Event::SoftBreak => self.words += " ",
+            Event::HardBreak if self.is_one_line => self.words += " ",
+            Event::HardBreak if self.words.is_empty() => {}
             Event::HardBreak => {
                 self.words += "\\";
                 self.flush();
@@ -93,18 +118,25 @@ impl Writer {
             Event::Code(code) => self.verbatim(&code_span(&code)),
             Event::DisplayMath(latex) if self.alignments.is_empty() => {
                 self.flush();
-                self.page.gap();
-                self.page.push(&Line::plain(format!("$${}$$", inert(&latex))));
-                self.page.gap();
+                self.lines.blank_line();
+                self.lines.push(&Line::plain(format!("$${}$$", safe_latex(&latex))));
+                self.lines.blank_line();
             }
-            Event::InlineMath(latex) | Event::DisplayMath(latex) => self.verbatim(&format!("${}$", inert(&latex))),
-            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => self.words += "*",
-            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => self.words += "**",
+            Event::InlineMath(latex) | Event::DisplayMath(latex) => {
+                // Viewers disagree on what `\|` means in a table.
+                let without_bars = || latex.replace(r"\|", r"\Vert ").replace('|', r"\vert ");
+                let latex = if self.alignments.is_empty() { latex.to_string() } else { without_bars() };
+                self.verbatim(&format!("${}$", safe_latex(&latex)));
+            }
+            Event::Start(Tag::Emphasis | Tag::Strong) => self.emphasis_starts.push(self.words.len()),
+            Event::End(TagEnd::Emphasis) => self.emphasise("*"),
+            Event::End(TagEnd::Strong) => self.emphasise("**"),
             Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                 let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
                 self.address = format!("{scheme}{}", encoded(&dest_url));
                 // After an exclamation mark, a link would be an image.
-                if self.words.ends_with('!') {
+                let starts_emphasis = self.emphasis_starts.last() == Some(&self.words.len());
+                if self.words.ends_with('!') && !starts_emphasis {
                     self.words.insert(self.words.len() - 1, '\\');
                 }
                 self.words += "[";
@@ -133,7 +165,8 @@ impl Writer {
             self.words = fenced(&self.words, &language);
         }
         self.flush();
-        self.page.follow(&event);
+        self.lines.start_or_end_block(&event);
+        self.is_one_line = matches!(event, Event::Start(Tag::Heading { .. } | Tag::Table(_)));
         match event {
             Event::Start(Tag::Heading { level, .. }) => self.words = "#".repeat(level as usize) + " ",
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => self.language = Some(String::new()),
@@ -143,10 +176,34 @@ impl Writer {
             Event::Start(Tag::Table(alignments)) => self.alignments = alignments,
             Event::End(TagEnd::Table) => self.alignments.clear(),
             Event::Rule => {
-                self.page.push(&Line::plain("***"));
-                self.page.gap();
+                self.lines.push(&Line::plain("***"));
+                self.lines.blank_line();
             }
             _ => {}
+        }
+    }
+
+    fn push_text(&mut self, text: &str) {
+        let before_stars = self.words.trim_end_matches('*');
+        let ends_emphasis = before_stars.len() < self.words.len() && !before_stars.ends_with('\\');
+        if ends_emphasis && !before_stars.ends_with(char::is_alphanumeric) && text.starts_with(char::is_alphanumeric) {
+            self.words += " ";
+        }
+        self.words += text;
+    }
+
+    /// Puts stars around the words since the emphasis started. Stars count only if they touch those words, and need a
+    /// space on their other side where they touch punctuation.
+    fn emphasise(&mut self, stars: &str) {
+        let start = self.emphasis_starts.pop().unwrap_or_default();
+        let inside = self.words.split_off(self.words.floor_char_boundary(start));
+        let words = inside.trim();
+        let needs_space = self.words.ends_with(char::is_alphanumeric) && !words.starts_with(char::is_alphanumeric);
+        if !self.words.is_empty() && (needs_space || inside.starts_with(' ')) {
+            self.words += " ";
+        }
+        if !words.is_empty() {
+            self.words.extend([stars, words, stars, if inside.ends_with(' ') { " " } else { "" }]);
         }
     }
 
@@ -160,16 +217,17 @@ impl Writer {
     }
 
     fn flush(&mut self) {
-        take(&mut self.words).trim_end().lines().for_each(|line| self.page.push(&Line::plain(line)));
+        self.emphasis_starts.fill(0);
+        take(&mut self.words).trim_end().lines().for_each(|line| self.lines.push(&Line::plain(line)));
     }
 }
 
-/// An address with nothing in it that could end a link early or spell a scheme in entities.
+/// An address in ASCII, with nothing in it that could end a link early or spell a scheme in entities.
 fn encoded(address: &str) -> String {
-    let encode = |character| match character {
-        '&' => "&amp;".to_owned(),
-        ' ' | '(' | ')' | '<' | '>' | '\\' | '`' | '|' | '"' | '$' => format!("%{:02X}", u32::from(character)),
-        _ => character.to_string(),
+    let encode = |byte: u8| match byte {
+        b'&' => "&amp;".to_owned(),
+        _ if !byte.is_ascii() || b" ()<>\\`|\"$".contains(&byte) => format!("%{byte:02X}"),
+        _ => char::from(byte).to_string(),
     };
-    address.chars().map(encode).collect()
+    address.bytes().map(encode).collect()
 }

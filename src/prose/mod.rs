@@ -1,36 +1,52 @@
 //! A lesson's words: Markdown with `$…$` and `$$…$$` maths, written out for a terminal, a web page or a handout.
+//!
+//! The text is cut into `pieces`, which become a stream of safe `events` for `terminal`, `html` or `markdown`.
 
+mod delimiters;
+mod escape;
 mod events;
 mod html;
-mod margin;
+mod margins;
 mod markdown;
 mod maths;
+mod pieces;
 mod stray;
 mod table;
+mod tags;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pulldown_cmark::Event;
-
 use crate::diagnostic::Diagnostic;
 use crate::notation::{Charset, Line};
+use delimiters::Formula;
+use maths::Maths;
+use pieces::{Piece, pieces};
 
-pub use html::escape as escape_html;
+pub use escape::escape_html;
 pub use markdown::{code_span, escape as escape_markdown, fenced};
+pub use maths::Macros;
+
+/// The most faults that are reported in one text.
+const MAX_FAULTS: usize = 100;
 
 /// Markdown text. It is parsed only when it is shown or checked, so loading a course costs nothing here.
 #[derive(Clone, Debug, Default)]
-pub struct Prose {
-    source: String,
+pub struct Prose(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    source: Box<str>,
+    /// What earlier texts of the lesson define.
+    macros: Macros,
     /// The lines last asked for, since frame after frame asks for the same.
-    typeset: Arc<Mutex<Option<Typeset>>>,
+    wrapped: Mutex<Option<Wrapped>>,
 }
 
 #[derive(Debug)]
-struct Typeset {
+struct Wrapped {
     columns: usize,
     charset: Charset,
     lines: Arc<[Line]>,
@@ -38,52 +54,81 @@ struct Typeset {
 
 impl Prose {
     pub fn new(text: &str) -> Self {
-        Self { source: text.to_owned(), typeset: Arc::default() }
+        Self::with_macros(text, &mut Macros::default())
+    }
+
+    /// A text that may use these LaTeX macros. Those that it defines are added to them, for the texts after it.
+    pub fn with_macros(text: &str, macros: &mut Macros) -> Self {
+        let prose = Self(Arc::new(Shared { source: text.into(), macros: macros.clone(), wrapped: Mutex::default() }));
+        if Macros::are_defined_in(text) {
+            // A fault is reported by `faults`.
+            prose.formulas().for_each(|formula| drop(macros.expand(&formula.latex(text))));
+        }
+        prose
+    }
+
+    /// This text after some more Markdown, with the same macros.
+    pub fn prefixed(&self, prefix: &str) -> Self {
+        Self::with_macros(&format!("{prefix}{}", self.source().trim_start()), &mut self.0.macros.clone())
     }
 
     pub fn source(&self) -> &str {
-        &self.source
+        &self.0.source
     }
 
     pub fn is_empty(&self) -> bool {
-        self.source.trim().is_empty()
+        self.source().trim().is_empty()
+    }
+
+    fn formulas(&self) -> impl Iterator<Item = Formula> {
+        pieces(self.source()).filter_map(|piece| if let Piece::Maths(formula) = piece { Some(formula) } else { None })
     }
 
     /// The maths that cannot be shown, with spans that count from the start of the text.
     pub fn faults(&self) -> Vec<Diagnostic> {
-        let fault = |(event, span): (Event, std::ops::Range<usize>)| {
-            let (Event::InlineMath(latex) | Event::DisplayMath(latex)) = event else { return None };
-            let fault = maths::Maths::parse(&latex).err()?;
-            // In a list or a quote the formula's lines have lost their margins, so its offsets are not the text's.
-            let place = fault.span.clone().zip(self.source[span.clone()].find(&*latex)).map(|(inner, offset)| {
-                let start = span.start + offset;
-                start + inner.start..start + inner.end
+        let mut macros = self.0.macros.clone();
+        let fault = |formula: Formula| {
+            let typed = formula.latex(self.source());
+            let latex = match macros.expand(&typed) {
+                Ok(latex) => latex,
+                Err(fault) => return Some(fault.at(formula.span)),
+            };
+            let fault = Maths::parse(&latex).err()?;
+            // Where macros have moved things, the culprit is looked for in what was typed.
+            let place = fault.span.clone().and_then(|span| {
+                let offset = if latex == typed { span.start } else { typed.find(&latex[span.clone()])? };
+                Some(formula.inside.start + offset..formula.inside.start + offset + span.len())
             });
-            Some(fault.at(place.unwrap_or(span)))
+            Some(fault.at(place.unwrap_or(formula.span)))
         };
-        events::spanned(&self.source).filter_map(fault).collect()
+        self.formulas().filter_map(fault).take(MAX_FAULTS).collect()
     }
 
     /// LaTeX that is left outside any maths. The text can still be shown, but hardly as its author meant.
     pub fn stray_maths(&self) -> Option<Diagnostic> {
-        stray::find(&self.source)
+        stray::find(self.source())
     }
 
     /// The text wrapped to `columns`, with one blank line between blocks and none at the ends.
     pub fn lines(&self, columns: usize, charset: Charset) -> Arc<[Line]> {
-        let mut last = self.typeset.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.0.wrapped.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|last| (last.columns, last.charset) != (columns, charset));
-        let afresh = || Typeset { columns, charset, lines: terminal::lines(&self.source, columns, charset).into() };
-        last.get_or_insert_with(afresh).lines.clone()
+        let lines = || terminal::lines(self.source(), &self.0.macros, columns, charset).into();
+        last.get_or_insert_with(|| Wrapped { columns, charset, lines: lines() }).lines.clone()
     }
 
     /// HTML with MathML. It holds no tag of the author's, runs nothing and fetches nothing.
     pub fn html(&self) -> String {
-        html::write(&self.source)
+        html::write(self.source(), &self.0.macros)
     }
 
-    /// Markdown that is as inert as [`Self::html`] in any viewer, and leaves nothing open for what follows it.
+    /// Markdown that is as safe as [`Self::html`] in any viewer, and leaves nothing open for what follows it.
     pub fn markdown(&self) -> String {
-        markdown::write(&self.source)
+        self.markdown_in(Charset::Unicode)
+    }
+
+    /// The same, spelled for a character set.
+    pub fn markdown_in(&self, charset: Charset) -> String {
+        markdown::write(self.source(), &self.0.macros, charset)
     }
 }

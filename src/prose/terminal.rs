@@ -5,21 +5,21 @@ use std::mem::take;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::events;
-use super::margin::Page;
-use super::maths::Maths;
+use super::margins::IndentedLines;
+use super::maths::{Macros, Maths};
 use super::table::Table;
 use crate::notation::{Charset, Line, Role};
 
-pub fn lines(text: &str, columns: usize, charset: Charset) -> Vec<Line> {
-    let page = Page::new((columns / 2).min(40), charset.pick("• ", "* "), charset.pick("│ ", "| "));
+pub fn lines(text: &str, macros: &Macros, columns: usize, charset: Charset) -> Vec<Line> {
+    let lines = IndentedLines::new((columns / 2).min(40), charset.pick("• ", "* "), charset.pick("│ ", "| "));
     let mut writer =
-        Writer { page, columns, charset, words: Line::default(), roles: Vec::new(), link: None, table: None };
-    events::safe(text).for_each(|event| writer.write(event));
-    writer.page.finish()
+        Writer { lines, columns, charset, words: Line::default(), roles: Vec::new(), link: None, table: None };
+    events::for_each(text, macros, |event| writer.write(event));
+    writer.lines.finish()
 }
 
 struct Writer {
-    page: Page,
+    lines: IndentedLines,
     columns: usize,
     charset: Charset,
     /// The paragraph, block of code or table cell so far.
@@ -34,8 +34,9 @@ impl Writer {
     fn write(&mut self, event: Event) {
         match event {
             Event::Text(text) if self.roles.last() == Some(&Role::Code) => self.words.push(text, Role::Code),
-            Event::Text(text) => self.say(&text),
-            Event::SoftBreak => self.say(" "),
+            Event::Text(text) => self.push_text(&text),
+            Event::SoftBreak => self.push_text(" "),
+            Event::HardBreak if self.table.is_some() => self.push_text(" "),
             Event::HardBreak => self.flush(),
             Event::Code(code) => self.words.push(code, Role::Code),
             Event::DisplayMath(latex) if self.table.is_none() => self.display(&latex),
@@ -64,51 +65,52 @@ impl Writer {
         }
         self.flush();
         if let Some(table) = self.table.take() {
-            table.lines(self.room(), self.charset).iter().for_each(|line| self.page.push(line));
+            table.lines(self.available_width(), self.charset).iter().for_each(|line| self.lines.push(line));
         }
-        self.page.follow(&event);
+        self.lines.start_or_end_block(&event);
         match event {
             Event::Start(Tag::Heading { .. }) => self.roles.push(Role::Heading),
             Event::Start(Tag::CodeBlock(_)) => self.roles.push(Role::Code),
             Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock) => self.roles.clear(),
             Event::Start(Tag::Table(alignments)) => self.table = Some(Table::new(alignments)),
             Event::Rule => {
-                self.page.push(&Line::new(self.charset.pick("─", "-").repeat(self.room().min(80)), Role::Faint));
-                self.page.gap();
+                self.lines
+                    .push(&Line::new(self.charset.pick("─", "-").repeat(self.available_width().min(80)), Role::Faint));
+                self.lines.blank_line();
             }
             _ => {}
         }
     }
 
-    fn room(&self) -> usize {
-        self.columns.saturating_sub(self.page.margin_width()).max(1)
+    fn available_width(&self) -> usize {
+        self.columns.saturating_sub(self.lines.margin_width()).max(1)
     }
 
-    fn say(&mut self, text: &str) {
+    fn push_text(&mut self, text: &str) {
         let text = if self.words.0.is_empty() { text.trim_start() } else { text };
         self.words.push(text, self.roles.last().copied().unwrap_or_default());
     }
 
     fn inline(&mut self, latex: &str) {
         match Maths::parse(latex) {
-            Ok(maths) => self.words.push(maths.inline(self.room(), self.charset), Role::Maths),
+            Ok(maths) => self.words.push(maths.inline(self.available_width(), self.charset), Role::Maths),
             Err(_) => self.words.push(latex.trim(), Role::Code),
         }
     }
 
     fn display(&mut self, latex: &str) {
         self.flush();
-        self.page.gap();
-        let indent = if self.room() < 50 { 2 } else { 4 };
+        self.lines.blank_line();
+        let indent = if self.available_width() < 50 { 2 } else { 4 };
         match Maths::parse(latex) {
             Ok(maths) => {
-                for line in maths.display(self.room().saturating_sub(indent), self.charset) {
+                for line in maths.display(self.available_width().saturating_sub(indent), self.charset) {
                     self.indented(&Line::new(line, Role::Maths), indent);
                 }
             }
             Err(_) => self.indented(&Line::new(latex.trim(), Role::Code), indent),
         }
-        self.page.gap();
+        self.lines.blank_line();
     }
 
     fn flush(&mut self) {
@@ -122,9 +124,9 @@ impl Writer {
     }
 
     fn indented(&mut self, line: &Line, indent: usize) {
-        let indent = if self.room() > 2 * indent && !line.0.is_empty() { indent } else { 0 };
-        for part in line.wrapped(self.room() - indent, self.charset) {
-            self.page.push(&Line::plain(" ".repeat(indent)).join(&part));
+        let indent = if self.available_width() > 2 * indent && !line.0.is_empty() { indent } else { 0 };
+        for part in line.wrapped(self.available_width() - indent, self.charset) {
+            self.lines.push(&Line::plain(" ".repeat(indent)).join(&part));
         }
     }
 }

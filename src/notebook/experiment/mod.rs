@@ -399,9 +399,9 @@ impl Experiment {
 
 /// Each hint under its number, and then the solution.
 fn hints(challenge: &Challenge) -> Vec<Prose> {
-    let hints = (1..).zip(&challenge.hints).map(|(n, hint)| format!("**Hint {n}:** {}", hint.source().trim_start()));
+    let hints = (1..).zip(&challenge.hints).map(|(n, hint)| hint.prefixed(&format!("**Hint {n}:** ")));
     let solution = format!("**Solution:** {}. Press **u** to use it.", escape_markdown(&challenge.solution.summary()));
-    hints.chain([solution]).map(|text| Prose::new(&text)).collect()
+    hints.chain([Prose::new(&solution)]).collect()
 }
 
 #[cfg(test)]

@@ -2,6 +2,9 @@
 
 use crate::notation::Charset;
 
+pub const NO_BREAK_SPACE: &str = "\u{a0}";
+
+// Each alphabet pairs plain characters with their special forms, in the same order.
 pub const RAISED: (&str, &str) =
     ("0123456789+−=()abcdefghijklmnoprstuvwxyzT⊤⊺∗*′∘", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵀᵀᵀ**′°");
 pub const LOWERED: (&str, &str) = ("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ");
@@ -36,7 +39,7 @@ pub fn spell(symbol: &str, charset: Charset) -> String {
 }
 
 /// The text in one of the alphabets above, if it has every character.
-pub fn transcribed(text: &str, (plain, special): (&str, &str)) -> Option<String> {
+pub fn in_alphabet(text: &str, (plain, special): (&str, &str)) -> Option<String> {
     let convert = |character| plain.chars().zip(special.chars()).find(|pair| pair.0 == character).map(|pair| pair.1);
     text.chars().map(convert).collect()
 }
@@ -57,7 +60,7 @@ pub fn accented(letter: char, mark: char) -> String {
 }
 
 pub fn negated(relation: &str) -> String {
-    transcribed(relation, ("=∈<>≤≥≈≡", "≠∉≮≯≰≱≉≢")).unwrap_or_else(|| format!("not {relation}"))
+    in_alphabet(relation, ("=∈<>≤≥≈≡", "≠∉≮≯≰≱≉≢")).unwrap_or_else(|| format!("not {relation}"))
 }
 
 pub fn vulgar_fraction(numerator: &str, denominator: &str) -> Option<&'static str> {

@@ -4,8 +4,8 @@
 use pulldown_latex::event::{Font, ScriptPosition};
 
 use super::glyphs;
-use super::tree::{Class, Layout, Node};
-use crate::prose::html::escape;
+use super::tree::{Class, GridKind, Node};
+use crate::prose::escape::escape_html;
 
 const SCRIPT_CAPITALS: (&str, &str) = ("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "𝒜ℬ𝒞𝒟ℰℱ𝒢ℋℐ𝒥𝒦ℒℳ𝒩𝒪𝒫𝒬ℛ𝒮𝒯𝒰𝒱𝒲𝒳𝒴𝒵");
 const THIN_SPACE: &str = r#"<mspace width="0.17em"></mspace>"#;
@@ -35,7 +35,7 @@ impl Writer {
             }
             row += &match node {
                 Node::Symbol(Class::Binary, sign) if !after_operand && before != Some(Class::Bar) => {
-                    format!(r#"<mo lspace="0" rspace="0">{}</mo>"#, escape(sign))
+                    format!(r#"<mo lspace="0" rspace="0">{}</mo>"#, escape_html(sign))
                 }
                 _ => self.node(node),
             };
@@ -58,8 +58,9 @@ impl Writer {
             Node::Compact(nodes) => format!(r#"<mrow displaystyle="false">{}</mrow>"#, self.row(nodes)),
             Node::Styled(font, nodes) => Self { font: Some(*font), ..self }.row(nodes),
             Node::Fenced(open, nodes, close) => {
-                let [open, close] = [open, close]
-                    .map(|end| end.map(|end| format!("<mo>{}</mo>", escape(&end.to_string()))).unwrap_or_default());
+                let [open, close] = [open, close].map(|end| {
+                    end.map(|end| format!("<mo>{}</mo>", escape_html(&end.to_string()))).unwrap_or_default()
+                });
                 format!("<mrow>{open}{}{close}</mrow>", self.row(nodes))
             }
             Node::Fraction(top, bottom) => element("mfrac", &[top, bottom]),
@@ -70,7 +71,7 @@ impl Writer {
             Node::Accent { base, mark, above } => {
                 let (tag, kind) = if *above { ("mover", "accent") } else { ("munder", "accentunder") };
                 let stretchy = !matches!(**base, Node::Symbol(..));
-                let mark = glyphs::transcribed(&mark.to_string(), ("^~‾", "ˆ˜¯")).unwrap_or(mark.to_string());
+                let mark = glyphs::in_alphabet(&mark.to_string(), ("^~‾", "ˆ˜¯")).unwrap_or(mark.to_string());
                 format!(r#"<{tag} {kind}="true">{}<mo stretchy="{stretchy}">{mark}</mo></{tag}>"#, self.node(base))
             }
             Node::Scripts { base, below, above, position } => {
@@ -84,7 +85,7 @@ impl Writer {
                     (None, None) => self.node(base),
                 }
             }
-            Node::Grid(layout, rows) => self.grid(*layout, rows),
+            Node::Grid(kind, rows) => self.grid(*kind, rows),
         }
     }
 
@@ -94,7 +95,7 @@ impl Writer {
             Some(Font::Script) => SCRIPT_CAPITALS,
             _ => ("", ""),
         };
-        let text = escape(&glyphs::transcribed(text, alphabet).unwrap_or_else(|| text.to_owned()));
+        let text = escape_html(&glyphs::in_alphabet(text, alphabet).unwrap_or_else(|| text.to_owned()));
         let font = match self.font {
             Some(Font::Bold) => r#" mathvariant="normal" style="font-weight:bold""#,
             Some(Font::BoldSymbol | Font::BoldItalic) => r#" style="font-weight:bold""#,
@@ -118,11 +119,11 @@ impl Writer {
     }
 
     /// The page's style sheet aligns the columns, by the table's class.
-    fn grid(self, layout: Layout, rows: &[Vec<Vec<Node>>]) -> String {
-        let attributes = match layout {
-            Layout::Matrix => r#"class="matrix""#,
-            Layout::Cases => r#"class="cases""#,
-            Layout::Aligned => r#"class="aligned" displaystyle="true""#,
+    fn grid(self, kind: GridKind, rows: &[Vec<Vec<Node>>]) -> String {
+        let attributes = match kind {
+            GridKind::Matrix => r#"class="matrix""#,
+            GridKind::Cases => r#"class="cases""#,
+            GridKind::Aligned => r#"class="aligned" displaystyle="true""#,
         };
         let cell = |cell: &Vec<Node>| format!("<mtd>{}</mtd>", self.row(cell));
         let row = |row: &Vec<Vec<Node>>| format!("<mtr>{}</mtr>", row.iter().map(cell).collect::<String>());

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 
 fn shown(latex: &str, charset: Charset) -> String {
-    Maths::parse(latex).unwrap().display(70, charset).join("\n").replace(TIE, " ")
+    Maths::parse(latex).unwrap().display(70, charset).join("\n").replace(NO_BREAK_SPACE, " ")
 }
 
 fn assert_reads(cases: &[(&str, &str, &str)]) {
@@ -67,6 +67,21 @@ fn displayed_grids_take_two_dimensions() {
 }
 
 #[test]
+fn the_commands_of_a_jupyter_notebook_are_shown() {
+    assert_reads(&[
+        (r"\displaystyle\sum\limits_{k=1} ^n k \tag{2} \label{a}", "∑ₖ₌₁ⁿ k   (2)", "sum_(k=1)^n k   (2)"),
+        (r"{a + 1 \over b} + \left( 1 \over n \right)", "(a + 1)/b + (1/n)", "(a + 1)/b + (1/n)"),
+        (r"\large \color{Teal}{x} \bigg{(} 5% \Bigg) \phantom{y}", "x(5%)", "x(5%)"),
+        (r"\left< u \right> \mbox{ if $u^2$}", "⟨u⟩ if u²", "<u> if u^2"),
+        (r"\mathop{\arg\max}\limits_y P(y|x)", "arg max_y P(y|x)", "arg max_y P(y|x)"),
+        (r"a = 1 \newline b = 2", "a = 1\nb = 2", "a = 1\nb = 2"),
+        (r"\begin{equation*} a = 1 \\[2pt] b = 2 \end{equation*}", "a = 1\nb = 2", "a = 1\nb = 2"),
+        (r"\begin{eqnarray} ab &=& 1 \nonumber \\ &<& 2 \end{eqnarray}", "ab = 1\n   < 2", "a * b = 1\n      < 2"),
+        (r"\left\{ \begin{array}{ll} 10 & a \\ 0 & b \end{array} \right.", "⎧ 10   a\n⎩ 0    b", "{ 10   a\n{ 0    b"),
+    ]);
+}
+
+#[test]
 fn a_grid_with_no_room_goes_on_one_line() {
     let matrix = Maths::parse(r"\begin{bmatrix} 2 & 0 \\ 0 & 20 \end{bmatrix}").unwrap();
     assert_eq!(matrix.display(5, Charset::Unicode), ["[2, 0; 0, 20]"]);
@@ -91,7 +106,8 @@ fn endless_or_deep_maths_is_refused() {
 const TOKENS: &str = r"x d 1 2.5 . , - + = < / | ( ) [ ] { } { } ^ _ ^ _ ' & ~ é 勾 \ \\ \, \! \| \% \quad \frac \sqrt \hat
     \text \mathrm \mathbb \bf \left \right \middle \big \sum \limits \sin \operatorname \partial \not \binom \color
     {#é1234} \kern \hspace 1em ` \genfrac \substack \overset \underbrace \relax \hline \pmod \begin{cases} \end{cases}
-    \begin{array} {c|c} \end{array} \begin{bmatrix} \end{bmatrix} \begin{aligned} \end{aligned} \begin{alignat} \buildrel";
+    \begin{array} {c|c} \end{array} \begin{bmatrix} \end{bmatrix} \begin{aligned} \end{aligned} \begin{alignat} \buildrel
+    \over \tag \label \mbox $ % \begin{eqnarray} \end{eqnarray} \newline \cases \Big";
 
 proptest! {
     #![proptest_config(ProptestConfig {

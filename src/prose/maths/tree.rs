@@ -11,7 +11,12 @@ use super::glyphs;
 use crate::diagnostic::Diagnostic;
 use crate::notation::printable;
 
-const DEEPEST: usize = 40;
+pub const MAX_DEPTH: usize = 40;
+
+pub fn too_deep() -> Diagnostic {
+    Diagnostic::error(format!("this maths is nested past the limit of {MAX_DEPTH} levels"))
+        .help("give a part of it a name, and show that part by itself")
+}
 
 /// The part that a symbol plays, which decides the space around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,11 +65,11 @@ pub enum Node {
         above: Option<Box<Node>>,
         position: ScriptPosition,
     },
-    Grid(Layout, Vec<Vec<Vec<Node>>>),
+    Grid(GridKind, Vec<Vec<Vec<Node>>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum GridKind {
     Matrix,
     Cases,
     /// Equations, whose columns meet in pairs.
@@ -90,6 +95,7 @@ impl<'a> Builder<'a> {
                 nodes.push(self.node(event, depth)?);
             }
         }
+        nodes.retain(|node| !matches!(node, Node::Group(inside) if inside.is_empty()));
         Ok(nodes)
     }
 
@@ -101,9 +107,8 @@ impl<'a> Builder<'a> {
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Result<Node, Diagnostic> {
-        if depth == DEEPEST {
-            let fault = Diagnostic::error(format!("this maths is nested past the limit of {DEEPEST} levels"));
-            return Err(fault.help("give a part of it a name, and show that part by itself"));
+        if depth == MAX_DEPTH {
+            return Err(too_deep());
         }
         let depth = depth + 1;
         Ok(match event {
@@ -143,19 +148,18 @@ impl<'a> Builder<'a> {
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let flat = |rows: Vec<Vec<Vec<Node>>>| rows.into_iter().flatten().flatten().collect::<Vec<_>>();
         Ok(match grouping {
-            Grouping::Normal | Grouping::Equation { .. } => match <[Node; 1]>::try_from(flat(rows)) {
+            Grouping::Normal => match <[Node; 1]>::try_from(flat(rows)) {
                 // Braces take the space from around a comma, as in `1{,}000`.
                 Ok([Node::Symbol(Class::Punctuation, mark)]) => Node::Symbol(Class::Number, mark),
                 Ok([only]) => only,
                 Err(nodes) => Node::Group(nodes),
             },
             Grouping::LeftRight(open, close) => Node::Fenced(*open, flat(rows), *close),
-            Grouping::Cases { left: true } => Node::Fenced(Some('{'), vec![Node::Grid(Layout::Cases, rows)], None),
-            Grouping::Cases { left: false } => Node::Fenced(None, vec![Node::Grid(Layout::Cases, rows)], Some('}')),
-            Grouping::Matrix { .. } | Grouping::Array(_) | Grouping::SubArray { .. } => {
-                Node::Grid(Layout::Matrix, rows)
-            }
-            _ => Node::Grid(Layout::Aligned, rows),
+            // Every array that reaches the parser has its columns aligned to the left.
+            Grouping::Array(_) => Node::Grid(GridKind::Cases, rows),
+            Grouping::Cases { left: false } => Node::Fenced(None, vec![Node::Grid(GridKind::Cases, rows)], Some('}')),
+            Grouping::Matrix { .. } => Node::Grid(GridKind::Matrix, rows),
+            _ => Node::Grid(GridKind::Aligned, rows),
         })
     }
 

@@ -10,35 +10,35 @@ struct Margin {
     rest: String,
 }
 
-pub struct Page {
+pub struct IndentedLines {
     lines: Vec<Line>,
     margins: Vec<Margin>,
     /// Containers that are open but nested too deeply to get a margin.
-    unmarked: usize,
+    too_deep: usize,
     /// The next number of each open list.
     lists: Vec<Option<u64>>,
-    /// How many of the margins cross the blank line that is due before the next line.
-    gap: Option<usize>,
+    /// Whether a blank line comes before the next one, and under how many of the margins.
+    blank_line_due: Option<usize>,
     widest_margin: usize,
     bullet: &'static str,
     quote: &'static str,
 }
 
-impl Page {
+impl IndentedLines {
     pub fn new(widest_margin: usize, bullet: &'static str, quote: &'static str) -> Self {
         let (lines, margins, lists) = Default::default();
-        Self { lines, margins, unmarked: 0, lists, gap: None, widest_margin, bullet, quote }
+        Self { lines, margins, too_deep: 0, lists, blank_line_due: None, widest_margin, bullet, quote }
     }
 
     pub fn margin_width(&self) -> usize {
         self.margins.iter().map(|margin| width(&margin.rest)).sum()
     }
 
-    /// Follows the start or end of a block. The text before it must have been pushed.
-    pub fn follow(&mut self, event: &Event) {
+    /// Opens or closes a margin, or asks for a blank line. The text before the event must have been pushed.
+    pub fn start_or_end_block(&mut self, event: &Event) {
         match event {
             Event::Start(Tag::BlockQuote(_)) => {
-                self.gap();
+                self.blank_line();
                 self.indent(Margin { first: None, rest: self.quote.to_owned() });
             }
             Event::Start(Tag::List(first)) => self.lists.push(*first),
@@ -49,37 +49,37 @@ impl Page {
                 };
                 self.indent(Margin { rest: " ".repeat(width(&marker)), first: Some(marker) });
             }
-            Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) if self.unmarked > 0 => self.unmarked -= 1,
+            Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) if self.too_deep > 0 => self.too_deep -= 1,
             Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => {
                 self.margins.pop();
-                self.gap = self.gap.map(|crossing| crossing.min(self.margins.len()));
+                self.blank_line_due = self.blank_line_due.map(|depth| depth.min(self.margins.len()));
             }
             Event::End(TagEnd::List(_)) => {
                 self.lists.pop();
                 if self.lists.is_empty() {
-                    self.gap();
+                    self.blank_line();
                 }
             }
-            _ => self.gap(),
+            _ => self.blank_line(),
         }
     }
 
     fn indent(&mut self, margin: Margin) {
-        if self.unmarked == 0 && self.margin_width() + width(&margin.rest) <= self.widest_margin {
+        if self.too_deep == 0 && self.margin_width() + width(&margin.rest) <= self.widest_margin {
             self.margins.push(margin);
         } else {
-            self.unmarked += 1;
+            self.too_deep += 1;
         }
     }
 
     /// Asks for a blank line before the next one.
-    pub fn gap(&mut self) {
-        self.gap.get_or_insert(self.margins.len());
+    pub fn blank_line(&mut self) {
+        self.blank_line_due.get_or_insert(self.margins.len());
     }
 
     pub fn push(&mut self, line: &Line) {
-        if let Some(crossing) = self.gap.take().filter(|_| !self.lines.is_empty()) {
-            let margin: String = self.margins[..crossing].iter().map(|margin| margin.rest.as_str()).collect();
+        if let Some(depth) = self.blank_line_due.take().filter(|_| !self.lines.is_empty()) {
+            let margin: String = self.margins[..depth].iter().map(|margin| margin.rest.as_str()).collect();
             self.lines.push(Line::new(margin.trim_end(), Role::Faint));
         }
         let margin: String =
