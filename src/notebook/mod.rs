@@ -317,8 +317,8 @@ impl Notebook {
         self.recorder.take_edits()
     }
 
-    /// Takes in the record as it is saved now, with the work of other terminals. The cell in focus stays as it is on the
-    /// screen, unless the lesson has been reset.
+    /// Takes in the record as it is saved now, with the work of other terminals. The cell in focus stays as it is on
+    /// the screen, unless the lesson has been reset.
     pub fn take_in(&mut self, saved: LessonRecord) {
         let was_reset = saved.resets != self.record().resets;
         self.recorder.replace(saved);

@@ -139,7 +139,7 @@ fn descents(lesson: &Lesson) -> Descents {
     lesson.cells.iter().map(|cell| cell.descent().cloned()).collect()
 }
 
-/// What an attempt at a quiz comes to, for [`Answer::accepts`]: the number typed, or that of the choice as it stands now.
+/// What an attempt at a quiz comes to, for [`Answer::accepts`]: the number typed, or the choice's number now.
 pub fn answered_number(answer: &Answer, attempt: &Attempt) -> Option<f64> {
     let [text] = &attempt.answer[..] else { return None };
     match answer {

@@ -92,7 +92,7 @@ impl Store {
     /// The progress as it stands. This changes nothing on the disk.
     pub fn read(&self) -> io::Result<Stored> {
         let mut stored = Stored::default();
-        // Files of format 1 go first. A save renames one only after it has written the new file, so no record is missed.
+        // Files of format 1 go first. A save renames one only after writing the new file, so no record is missed.
         for path in self.other_progress_files()?.into_iter().chain([self.path()]) {
             if path.is_file() {
                 self.read_file(path, &mut stored)?;

@@ -41,7 +41,7 @@ pub struct Question {
     pub kind: &'static str,
     pub text: String,
     pub tried: usize,
-    /// The names of those who have tried it, or asked for a hint, and not solved it. Being shown the answer is not solving.
+    /// The names of those who have tried it, or asked for a hint, and not solved it. A shown answer is not solved.
     pub stuck: Vec<String>,
     /// The commonest first.
     pub first_wrong_answers: Vec<WrongAnswer>,
