@@ -8,7 +8,7 @@ use super::Form;
 use crate::descent::{Ending, Run, Settings};
 use crate::lesson::{Challenge, Descent, Note};
 use crate::notation::{Line, Role, count, list, plural, short};
-use crate::plot::{Board, ChartKind, Scene, Shown};
+use crate::plot::{ChartRenderer, Scene, Shown};
 use crate::tutor::{arithmetic, diagnose};
 
 const ARITHMETIC_ROWS: usize = 6;
@@ -88,24 +88,14 @@ fn first_step(descent: &Descent, form: &dyn Form) -> String {
 fn charts(descent: &Descent, shown: &[Shown], form: &dyn Form) -> String {
     let display = &descent.display;
     let settings: Vec<&Settings> = shown.iter().map(|shown| &**shown.run.settings()).collect();
-    let scene = |focus| Scene {
-        runs: shown.to_vec(),
-        focus,
-        replaced: None,
-        view: &display.view,
-        axis: display.axis,
-        reveal: true,
-        turn: 0,
-    };
+    let scene = |focus| Scene { reveal: true, ..display.scene(shown.to_vec(), focus) };
     // The tall charts go first, so that each sits beside one of its own height.
     let mut kinds = display.charts_for(&settings);
-    kinds.sort_by_key(|kind| {
-        matches!(kind, ChartKind::Cost | ChartKind::Excess | ChartKind::Parameters | ChartKind::Rate)
-    });
+    kinds.sort_by_key(|kind| kind.is_timeline());
     let charts = kinds
         .into_iter()
         .filter_map(|kind| Some((kind, scene(settings.iter().position(|settings| kind.suits(settings).is_ok())?))));
-    form.charts(&mut Board::default(), &charts.collect::<Vec<_>>())
+    form.charts(&ChartRenderer::default(), &charts.collect::<Vec<_>>())
 }
 
 /// Where each run ends, beside the exact minimum, and what the tutor makes of it.

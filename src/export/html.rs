@@ -2,7 +2,7 @@
 
 use super::{Chapter, Form};
 use crate::notation::{Charset, Line, Role};
-use crate::plot::{Board, ChartKind, Scene};
+use crate::plot::{ChartKind, ChartRenderer, Scene};
 use crate::prose::{Prose, escape_html as escape};
 
 const STYLE: &str = include_str!("page.css");
@@ -66,8 +66,8 @@ impl Form for Html {
         wrap("table class=\"results\"", &(wrap("tr", &header) + &rows.iter().map(row).collect::<String>()))
     }
 
-    fn charts(&self, board: &mut Board, charts: &[(ChartKind, Scene)]) -> String {
-        let images: Vec<String> = charts.iter().flat_map(|(kind, scene)| board.svg(*kind, scene)).collect();
+    fn charts(&self, renderer: &ChartRenderer, charts: &[(ChartKind, Scene)]) -> String {
+        let images: Vec<String> = charts.iter().flat_map(|(kind, scene)| renderer.svg(*kind, scene)).collect();
         wrap("figure", &images.join("\n"))
     }
 

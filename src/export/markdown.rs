@@ -1,12 +1,12 @@
 //! A handout as Markdown, with the screen's own charts in blocks of text.
 
 use super::{Chapter, Form};
-use crate::notation::{Charset, Line, Role, aligned};
-use crate::plot::{Board, ChartKind, Scene};
+use crate::notation::{Charset, Line, Role, Theme, aligned};
+use crate::plot::{ChartKind, ChartRenderer, Charts, Scene};
 use crate::prose::{Prose, code_span, escape_markdown, fenced};
 
-const CHART_COLUMNS: usize = 80;
-const CHART_ROWS: usize = 16;
+const CHART_COLUMNS: u16 = 80;
+const CHART_ROWS: u16 = 16;
 
 pub struct Markdown(pub Charset);
 
@@ -62,12 +62,13 @@ impl Form for Markdown {
         block(&format!("| {} |\n|{}{rows}", header.join(" | "), "---|".repeat(header.len())))
     }
 
-    fn charts(&self, board: &mut Board, charts: &[(ChartKind, Scene)]) -> String {
-        // Two kinds to a board, so that none is shed for want of room.
+    fn charts(&self, renderer: &ChartRenderer, charts: &[(ChartKind, Scene)]) -> String {
+        // Two kinds to a picture, so that none is shed for want of room.
         let pairs = charts.chunk_by(|a, b| a.1.focus == b.1.focus).flat_map(|charts| charts.chunks(2));
         let draw = |pair: &[(ChartKind, Scene)]| {
             let kinds: Vec<ChartKind> = pair.iter().map(|(kind, _)| *kind).collect();
-            Self::drawing(&board.draw(&kinds, &pair[0].1, CHART_COLUMNS, CHART_ROWS, self.0))
+            let charts = Charts { renderer, kinds, scene: pair[0].1.clone(), charset: self.0, theme: Theme::PLAIN };
+            Self::drawing(&charts.text(CHART_COLUMNS, CHART_ROWS).iter().map(Line::plain).collect::<Vec<_>>())
         };
         pairs.map(draw).collect()
     }

@@ -7,7 +7,7 @@ mod markdown;
 use crate::descent::Run;
 use crate::lesson::{Activity, Answer, Lesson, Quiz};
 use crate::notation::{Charset, Line, Role, exact, list};
-use crate::plot::{Board, ChartKind, Scene};
+use crate::plot::{ChartKind, ChartRenderer, Scene};
 use crate::prose::Prose;
 
 pub use html::Html;
@@ -23,7 +23,7 @@ pub trait Form {
     fn verbatim(&self, draw: &dyn Fn(Charset) -> Vec<Line>) -> String;
     fn settings(&self, settings: &[(String, String)]) -> String;
     fn table(&self, header: &[&str], rows: &[Vec<String>]) -> String;
-    fn charts(&self, board: &mut Board, charts: &[(ChartKind, Scene)]) -> String;
+    fn charts(&self, renderer: &ChartRenderer, charts: &[(ChartKind, Scene)]) -> String;
     /// Blocks, each under a short label.
     fn labelled(&self, entries: &[(Line, String)]) -> String;
     fn exercise(&self, title: &str, body: &str) -> String;

@@ -11,7 +11,7 @@ use crate::descent::{Changes, Fault, Run, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Range;
 use crate::notation::{Charset, list};
-use crate::plot::{Axis, ChartKind};
+use crate::plot::{Axis, ChartKind, Scene, Shown};
 use crate::prose::Prose;
 
 #[derive(Debug)]
@@ -71,6 +71,22 @@ impl Display {
             stride: keys.stride.unwrap_or(1),
             reveal: keys.reveal.unwrap_or(true),
             predict: keys.predict.unwrap_or(0),
+        }
+    }
+
+    /// These runs as the lesson shows them.
+    pub fn scene<'a>(&'a self, runs: Vec<Shown<'a>>, focus: usize) -> Scene<'a> {
+        let Self { view, axis, reveal, .. } = self;
+        Scene {
+            runs,
+            focus,
+            replaced: None,
+            view,
+            held_ranges: None,
+            axis: *axis,
+            overlay: None,
+            reveal: *reveal,
+            turn: 0,
         }
     }
 

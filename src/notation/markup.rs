@@ -28,6 +28,8 @@ pub enum Role {
     Highlight,
     /// The nth run or parameter.
     Series(u8),
+    /// The rows of the nth class.
+    Class(u8),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

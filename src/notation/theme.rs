@@ -27,6 +27,9 @@ pub struct Theme {
     pub has_fast_link: bool,
 }
 
+/// Dark enough for a light theme, unlike the terminal's own yellow.
+const ORANGE: Color = Color::Indexed(172);
+
 impl Theme {
     /// For text that is not shown on a terminal.
     pub const PLAIN: Self = Self::new(Colours::None);
@@ -57,6 +60,7 @@ impl Theme {
             Role::Warning => (plain.magenta(), plain.bold()),
             Role::Bad | Role::Highlight => (plain.red(), plain.bold()),
             Role::Series(index) => (plain.fg(self.series_colour(index)), plain),
+            Role::Class(class) => (plain.fg(self.class_colour(class)), plain),
         };
         if self.colours == Colours::None { colourless } else { coloured }
     }
@@ -66,12 +70,18 @@ impl Theme {
         line.0.iter().map(|span| text::Span::styled(printable(&span.text), self.style(span.role))).collect()
     }
 
+    fn class_colour(self, class: u8) -> Color {
+        let second = if self.colours >= Colours::Indexed { ORANGE } else { Color::Magenta };
+        let colours = [Color::Cyan, second, Color::Green, Color::Magenta, Color::Red, Color::Reset];
+        colours[usize::from(class) % colours.len()]
+    }
+
     /// Red comes last, since it also marks the step on a chart.
     fn series_colour(self, index: u8) -> Color {
         // Green would be lost on filled terrain, so where there can be any the third run is orange.
         let [third, fourth] = match self.colours {
             Colours::None | Colours::Sixteen => [Color::Green, Color::Cyan],
-            Colours::Indexed | Colours::Rgb => [Color::Indexed(172), Color::Green],
+            Colours::Indexed | Colours::Rgb => [ORANGE, Color::Green],
         };
         let colours = [Color::LightBlue, Color::Magenta, third, fourth, Color::Reset, Color::Red];
         colours[usize::from(index) % colours.len()]

@@ -22,6 +22,8 @@ pub enum ChartKind {
     Curve,
     /// A map of the cost over its two parameters, with the path and an arrow against the gradient.
     Contour,
+    /// The same map once for each compared run, side by side, where paths on one map would hide each other.
+    Paths,
     /// The cost as a landscape over its two parameters, with the path on it.
     Surface,
     /// The data against the model: a curve for one column, a 3-D view for two, predicted against actual for more.
@@ -29,8 +31,17 @@ pub enum ChartKind {
 }
 
 impl ChartKind {
-    pub const ALL: [Self; 8] =
-        [Self::Cost, Self::Excess, Self::Parameters, Self::Rate, Self::Curve, Self::Contour, Self::Surface, Self::Fit];
+    pub const ALL: [Self; 9] = [
+        Self::Cost,
+        Self::Excess,
+        Self::Parameters,
+        Self::Rate,
+        Self::Curve,
+        Self::Contour,
+        Self::Paths,
+        Self::Surface,
+        Self::Fit,
+    ];
 
     /// The name that a lesson uses.
     pub fn name(self) -> &'static str {
@@ -41,6 +52,7 @@ impl ChartKind {
             Self::Rate => "rate",
             Self::Curve => "curve",
             Self::Contour => "contour",
+            Self::Paths => "paths",
             Self::Surface => "surface",
             Self::Fit => "fit",
         }
@@ -59,7 +71,7 @@ impl ChartKind {
                 format!("it needs an exact minimum, and {}", missing.reason(objective.rows().is_some()))
             }),
             Self::Curve => needs(1),
-            Self::Contour | Self::Surface => needs(2),
+            Self::Contour | Self::Paths | Self::Surface => needs(2),
             Self::Fit => objective.fit().map(drop).ok_or("it needs `data`, a `model` and a `target`".to_owned()),
         }
     }
@@ -74,6 +86,11 @@ impl ChartKind {
         kinds.iter().copied().chain(rate).filter(|kind| kind.suits(settings).is_ok()).collect()
     }
 
+    /// Whether the chart is drawn against the step.
+    pub fn is_timeline(self) -> bool {
+        matches!(self, Self::Cost | Self::Excess | Self::Parameters | Self::Rate)
+    }
+
     /// Whether the chart is a 3-D view, which can be turned.
     pub fn turns(self, settings: &Settings) -> bool {
         match (self, settings.objective.fit()) {
@@ -81,6 +98,23 @@ impl ChartKind {
             _ => self == Self::Surface && self.suits(settings).is_ok(),
         }
     }
+}
+
+/// What the curve chart adds to the curve, where the run stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Overlay {
+    /// A small move along the curve, with the rise that it gives. The learner shrinks it until it matches the tangent.
+    Nudge,
+    /// The parabola with the same slope and curvature as the curve.
+    Curvature,
+    /// A straight line to another point on the curve, which the learner moves. On a convex curve it never dips below.
+    Chord,
+}
+
+impl Overlay {
+    /// The most times that a nudge can be shrunk before rounding would spoil its slope.
+    pub const MOST_TURNS: i32 = 15;
 }
 
 /// What the charts of a run's history are drawn against.

@@ -1,113 +1,76 @@
-//! Divides the screen's room among charts, so that each is as near to a good shape as it can be.
+//! Shares an area among charts. A picture gets a column to itself, and timelines are stacked where there is the height.
 
-/// The least room in which a chart is worth showing beside or above another.
-const LEAST: [usize; 2] = [19, 6];
-const LEAST_PICTURE: [usize; 2] = [27, 8];
-const GAP: usize = 2;
-/// A picture claims the area of so many strips: the first if it can, and else, or beside just one, the second.
-const PICTURE_WEIGHTS: [f64; 2] = [1.9, 1.4];
+use ratatui::layout::Rect;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frame {
-    pub left: usize,
-    pub top: usize,
-    pub columns: usize,
-    pub rows: usize,
+/// The columns between two charts.
+const GAP: u16 = 2;
+/// A timeline has six rows of plot at least, between its title and its axis.
+const LEAST_TIMELINE_ROWS: u16 = 8;
+/// Timelines are stacked until each is so many columns wide for each of its rows.
+const TIMELINE_SHAPE: f64 = 2.6;
+/// How much wider a picture is than a timeline, and the first chart than it would otherwise be.
+const PICTURE_WEIGHT: f64 = 1.5;
+const FIRST_WEIGHT: f64 = 1.15;
+
+/// What one chart asks of the layout.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub is_timeline: bool,
+    /// Whether it is one of several of a kind, which are all given one width so that they have the same scales.
+    pub is_multiple: bool,
+    pub least_columns: u16,
 }
 
-/// What one kind of chart asks of the layout.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Want {
-    /// A picture of a space, which needs height.
-    Picture,
-    /// So many strips against the step, kept together.
-    Strips(usize),
-}
-
-struct Plan {
-    fault: f64,
-    frames: Vec<Frame>,
-}
-
-/// A frame for each picture and strip, in order; or `None` if they do not all fit.
-pub fn arrange(wants: &[Want], frame: Frame) -> Option<Vec<Frame>> {
-    match wants {
-        [Want::Picture | Want::Strips(1)] => Some(vec![frame]),
-        _ => plan(wants, frame).map(|plan| plan.frames),
+/// An area for each chart, in order; or `None` if they do not all fit.
+pub fn arrange(requests: &[Request], area: Rect) -> Option<Vec<Rect>> {
+    let mut best = None;
+    for stack in 1..=area.height / LEAST_TIMELINE_ROWS {
+        let Some(areas) = in_columns(requests, stack.into(), area) else { continue };
+        let is_wide = |(request, area): (&Request, &Rect)| {
+            !request.is_timeline || f64::from(area.width) >= TIMELINE_SHAPE * f64::from(area.height)
+        };
+        if requests.iter().zip(&areas).all(is_wide) {
+            return Some(areas);
+        }
+        best = Some(areas);
     }
+    best
 }
 
-/// The best of all ways to cut the frame in two, again and again.
-fn plan(wants: &[Want], frame: Frame) -> Option<Plan> {
-    let charts: usize = wants.iter().map(|want| want.charts()).sum();
-    if (frame.columns + GAP) / (LEAST[0] + GAP) * (frame.rows / LEAST[1]) < charts {
-        return None;
+/// The areas with up to `stack` timelines to a column.
+fn in_columns(requests: &[Request], stack: usize, area: Rect) -> Option<Vec<Rect>> {
+    let columns: Vec<&[Request]> =
+        requests.chunk_by(|a, b| a.is_timeline && b.is_timeline).flat_map(|group| group.chunks(stack)).collect();
+    let (mut areas, mut x) = (Vec::new(), area.x);
+    for (column, width) in columns.iter().zip(widths(&columns, area.width)?) {
+        let top = |index: usize| area.y + (usize::from(area.height) * index / column.len()) as u16;
+        areas.extend((0..column.len()).map(|index| Rect::new(x, top(index), width, top(index + 1) - top(index))));
+        x += width + GAP;
     }
-    let best = |a: &Plan, b: &Plan| a.fault.total_cmp(&b.fault);
-    if let [want] = wants {
-        return (1..=charts).filter_map(|across| grid(*want, across, frame)).min_by(best);
-    }
-    let cuts = (1..wants.len()).flat_map(|cut| [(cut, true), (cut, false)]);
-    let plans = cuts.filter_map(|(cut, beside)| {
-        let (before, after) = wants.split_at(cut);
-        PICTURE_WEIGHTS.into_iter().skip(usize::from(charts == 2)).find_map(|picture| {
-            let weight = |wants: &[Want]| wants.iter().map(|want| want.weight(picture)).sum::<f64>();
-            let (first, second) = frame.cut(weight(before) / weight(wants), beside);
-            let (first, second) = (plan(before, first)?, plan(after, second)?);
-            Some(Plan { fault: first.fault + second.fault, frames: [first.frames, second.frames].concat() })
-        })
-    });
-    plans.min_by(best)
+    Some(areas)
 }
 
-/// The charts of one kind in equal frames, so many across. A last row that is one short has wider ones.
-fn grid(want: Want, across: usize, frame: Frame) -> Option<Plan> {
-    let down = want.charts().div_ceil(across);
-    let (columns, rows) = (((frame.columns + GAP) / across).checked_sub(GAP)?, frame.rows / down);
-    let least = if want == Want::Picture { LEAST_PICTURE } else { LEAST };
-    if columns < least[0] || rows < least[1] || across * down - want.charts() > 1 {
-        return None;
-    }
-    let place = |index: usize| {
-        let (row, column) = (index / across, index % across);
-        let [top, bottom] = [row, row + 1].map(|row| frame.rows * row / down);
-        let columns = (frame.columns + GAP) / across.min(want.charts() - row * across) - GAP;
-        Frame { left: frame.left + column * (columns + GAP), top: frame.top + top, columns, rows: bottom - top }
+/// Each column starts at its least width. The rest is handed out a cell at a time, to whichever has least for its weight.
+fn widths(columns: &[&[Request]], total: u16) -> Option<Vec<u16>> {
+    let least = |column: &&[Request]| column.iter().map(|request| request.least_columns).max().unwrap_or(0);
+    let mut widths: Vec<u16> = columns.iter().map(least).collect();
+    let spare = (total + GAP).checked_sub(widths.iter().map(|width| width + GAP).sum())?;
+    let weight = |index: usize| {
+        let Request { is_timeline, is_multiple, .. } = columns[index][0];
+        let kind = if is_timeline { 1.0 } else { PICTURE_WEIGHT };
+        if index == 0 && !is_multiple { kind * FIRST_WEIGHT } else { kind }
     };
-    let (shape, ample) = if want == Want::Picture { (2.8, [38.0, 14.0]) } else { (4.5, [28.0, 7.0]) };
-    let misshapen = (columns as f64 / rows as f64 / shape).ln().powi(2);
-    let cramped = (ample[0] / columns as f64).ln().max(0.0) + 2.0 * (ample[1] / rows as f64).ln().max(0.0);
-    let fault = (misshapen + cramped) * want.weight(PICTURE_WEIGHTS[0]);
-    Some(Plan { fault, frames: (0..want.charts()).map(place).collect() })
-}
-
-impl Want {
-    fn charts(self) -> usize {
-        match self {
-            Self::Picture => 1,
-            Self::Strips(count) => count,
+    for _ in 0..spare {
+        let share = |index: &usize| f64::from(widths[*index]) / weight(*index);
+        let narrowest = (0..widths.len()).min_by(|a, b| share(a).total_cmp(&share(b)))?;
+        widths[narrowest] += 1;
+    }
+    for index in 1..widths.len() {
+        let (left, right) = (columns[index - 1][0], columns[index][0]);
+        if left.is_multiple && right.is_multiple && widths[index - 1] == widths[index] + 1 {
+            let wider = widths[index - 1];
+            widths[..index].iter_mut().rev().take_while(|width| **width == wider).for_each(|width| *width -= 1);
         }
     }
-
-    /// Its claim on the area.
-    fn weight(self, picture: f64) -> f64 {
-        match self {
-            Self::Picture => picture,
-            Self::Strips(count) => (count as f64).powf(0.7),
-        }
-    }
-}
-
-impl Frame {
-    /// The frame in two parts, side by side or one above the other, of which the first has this share.
-    fn cut(self, share: f64, beside: bool) -> (Self, Self) {
-        if beside {
-            let columns = (((self.columns + GAP) as f64 * share).round() as usize).clamp(GAP, self.columns);
-            let rest = Self { left: self.left + columns, columns: self.columns - columns, ..self };
-            (Self { columns: columns - GAP, ..self }, rest)
-        } else {
-            let rows = (self.rows as f64 * share).round() as usize;
-            (Self { rows, ..self }, Self { top: self.top + rows, rows: self.rows - rows, ..self })
-        }
-    }
+    Some(widths)
 }

@@ -1,34 +1,30 @@
-//! Charts. A [`Board`] turns a [`Scene`] into descriptions of scales and marks, and draws those in Braille, ASCII or
-//! SVG.
+//! Charts. The [`Charts`] widget shows a [`Scene`] on a terminal, and a [`ChartRenderer`] also draws it as SVG.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `kinds` | One function for each kind of chart, from runs to a description |
+//! | `chart` | That description: a title, two scales, a fill and marks |
+//! | `render` | A description as character cells, or as SVG |
+//! | `runs` | The runs to plot, and what is worked out about them and kept |
+//! | `scale` | Ranges and ticks |
+//! | `geometry` | Grids of heights, and the camera for views in three dimensions |
 
-mod board;
-mod camera;
-mod canvas;
 mod chart;
-mod clock;
-mod cloud;
-mod contour;
-mod curve;
-mod extent;
-mod fit;
-mod ground;
+mod geometry;
 mod kind;
+mod kinds;
 mod layout;
-mod price;
-mod rows;
+mod render;
+mod renderer;
+mod runs;
 mod scale;
 mod scene;
-mod study;
-mod surface;
-mod svg;
 #[cfg(test)]
 mod tests;
-mod text;
-mod timeline;
-mod trace;
-mod window;
+mod widget;
 
-pub use board::Board;
 pub use chart::marker;
-pub use kind::{Axis, ChartKind};
+pub use kind::{Axis, ChartKind, Overlay};
+pub use renderer::ChartRenderer;
 pub use scene::{Scene, Shown};
+pub use widget::Charts;

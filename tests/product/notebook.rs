@@ -4,11 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use downhill::lesson::{Answer, Course, Depth, Lesson, read};
-use downhill::notation::Charset;
+use downhill::notation::{Charset, Theme};
 use downhill::notebook::{Effect, Key, Notebook, Position, Setup};
 use downhill::progress::{Judge, LessonRecord, Outcome, Tally};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use ratatui::backend::TestBackend;
+use ratatui::buffer::Cell;
 
 struct Learner(Notebook);
 
@@ -47,9 +49,12 @@ impl Learner {
 
     fn screen(&mut self) -> String {
         let Setup { columns, rows, charset, .. } = self.0.setup;
-        let screen = self.0.view();
-        let text = screen.lines.iter().map(|line| line.trimmed().text()).collect::<Vec<_>>().join("\n");
-        assert!(screen.lines.len() <= rows && screen.lines.iter().all(|line| line.width() <= columns.max(1)), "{text}");
+        let mut terminal = ratatui::Terminal::new(TestBackend::new(columns as u16, rows as u16)).unwrap();
+        let frame = terminal.draw(|frame| self.0.render(frame, Theme::PLAIN)).unwrap();
+        let row = |cells: &[Cell]| cells.iter().map(Cell::symbol).collect::<String>().trim_end().to_owned();
+        let text = frame.buffer.content.chunks(columns.max(1)).map(row).collect::<Vec<_>>().join("\n");
+        let lines = self.0.view().lines;
+        assert!(lines.len() <= rows && lines.iter().all(|line| line.width() <= columns.max(1)), "{text}");
         assert!(!text.contains("NaN") && (charset == Charset::Unicode || text.is_ascii()), "{text}");
         text
     }

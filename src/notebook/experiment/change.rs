@@ -184,8 +184,7 @@ impl Experiment {
         }
         self.bring_forward(map);
         // A round amount that takes some tens of presses to cross the chart.
-        let amounts = (0..settings.names().len()).map(|parameter| {
-            let [low, high] = self.range(parameter);
+        let amounts = self.ranges().into_iter().map(|[low, high]| {
             let decade = 10_f64.powf(((high - low) / 20.0).log10().floor());
             decade * [5.0, 2.0].into_iter().find(|times| decade * times <= (high - low) / 20.0).unwrap_or(1.0)
         });

@@ -26,7 +26,7 @@ use crate::descent::{Run, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::lesson::{Challenge, Descent, GoalCheck, Labelled};
 use crate::notation::plural;
-use crate::plot::Board;
+use crate::plot::ChartRenderer;
 use crate::progress::{Attempt, CellRecord, Outcome};
 use crate::prose::{Prose, escape_markdown};
 use crate::tutor::Verdict;
@@ -40,7 +40,7 @@ pub(super) struct Experiment {
     pub outcome: Outcome,
     pub mode: Mode,
     pub view_state: ViewState,
-    pub board: Board,
+    renderer: ChartRenderer,
     pub table: Table,
     /// What became of the last guess, until the next action.
     pub verdict: Option<Verdict>,
@@ -98,7 +98,7 @@ impl Experiment {
         });
         let mut runs = Runs::new(runs, descent.display.axis, record.state.run);
         runs.resume(record.state.step);
-        let (mode, view_state, board) = (Mode::Stepping, ViewState::default(), Board::default());
+        let (mode, view_state, renderer) = (Mode::Stepping, ViewState::default(), ChartRenderer::default());
         let mut experiment = Self {
             hints: descent.challenge.as_ref().map(hints).unwrap_or_default(),
             descent,
@@ -106,7 +106,7 @@ impl Experiment {
             record,
             mode,
             view_state,
-            board,
+            renderer,
             table: Table::default(),
             verdict: None,
             hint: None,

@@ -2,10 +2,10 @@
 
 use super::{Experiment, Mode, Runs};
 use crate::lesson::Display;
-use crate::notation::{Charset, Line, list};
+use crate::notation::{Charset, Theme, list};
 use crate::notebook::command::Action;
 use crate::notebook::{Reply, say};
-use crate::plot::{ChartKind, Scene};
+use crate::plot::{ChartKind, Charts, Scene};
 
 #[derive(Default)]
 pub struct ViewState {
@@ -21,15 +21,7 @@ pub struct ViewState {
 
 fn scene<'a>(runs: &'a Runs, display: &'a Display, turn: i32) -> Scene<'a> {
     let reveal = display.reveal || runs.focused().ending().is_some();
-    Scene {
-        runs: runs.shown(),
-        focus: runs.focus,
-        replaced: runs.replaced(),
-        view: &display.view,
-        axis: display.axis,
-        reveal,
-        turn,
-    }
+    Scene { replaced: runs.replaced(), reveal, turn, ..display.scene(runs.shown(), runs.focus) }
 }
 
 impl Experiment {
@@ -53,17 +45,18 @@ impl Experiment {
         !self.view_state.table && self.kinds().iter().any(|kind| kind.turns(self.settings()))
     }
 
-    pub fn charts(&mut self, columns: usize, rows: usize, charset: Charset) -> Vec<Line> {
+    pub fn charts(&self, charset: Charset, theme: Theme) -> Charts<'_> {
         let (kinds, runs) = match &self.mode {
             Mode::Ladder(ladder) => (vec![ChartKind::Cost], &ladder.runs),
             _ => (self.kinds(), &self.runs),
         };
-        self.board.draw(&kinds, &scene(runs, &self.descent.display, self.view_state.turn), columns, rows, charset)
+        let scene = scene(runs, &self.descent.display, self.view_state.turn);
+        Charts { renderer: &self.renderer, kinds, scene, charset, theme }
     }
 
-    /// The range of a parameter that the curve or contour shows.
-    pub(super) fn range(&mut self, parameter: usize) -> [f64; 2] {
-        self.board.range(&scene(&self.runs, &self.descent.display, 0), parameter)
+    /// The range of each parameter that the curve or contour shows.
+    pub(super) fn ranges(&self) -> Vec<[f64; 2]> {
+        self.renderer.ranges(&scene(&self.runs, &self.descent.display, 0))
     }
 
     pub(super) fn bring_forward(&mut self, kind: ChartKind) {

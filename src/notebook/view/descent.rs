@@ -111,15 +111,15 @@ pub(super) fn draw(experiment: &mut Experiment, text: &Prose, scroll: usize, roo
         Mode::Ladder(ladder) => {
             let mut table = numbers::ladder(ladder, room);
             table.truncate(rest);
-            screen.lines.extend(experiment.charts(room.columns, rest - table.len(), room.charset));
+            screen.append(Screen::for_charts(rest - table.len()));
             screen.lines.extend(table);
         }
         _ => {
-            let charts = match experiment.view_state.table {
-                true => numbers::steps(experiment, Room { rows: layout.charts, ..room }),
-                false => experiment.charts(room.columns, layout.charts, room.charset),
-            };
-            screen.append(part(charts, layout.charts + layout.gap));
+            screen.append(match experiment.view_state.table {
+                true => part(numbers::steps(experiment, Room { rows: layout.charts, ..room }), layout.charts),
+                false => Screen::for_charts(layout.charts),
+            });
+            screen.append(part(Vec::new(), layout.gap));
             screen.append(part(
                 numbers::status(experiment, Room { rows: layout.status, ..room }, layout.facts == 0),
                 layout.status,

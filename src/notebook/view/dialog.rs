@@ -25,7 +25,7 @@ impl Notebook {
         for (under, line) in page.lines.iter_mut().zip(&lines) {
             *under = Line::plain(" ").join(line);
         }
-        Screen::of(page.lines)
+        Screen { charts: page.charts.start.max(lines.len())..page.charts.end, ..Screen::of(page.lines) }
     }
 
     pub(in crate::notebook) fn dialog_overflow(&self) -> usize {

@@ -7,7 +7,10 @@ mod footer;
 mod numbers;
 mod quiz;
 
+use std::ops::Range;
+
 use ratatui::Frame;
+use ratatui::layout::Rect;
 
 use super::{Live, Notebook};
 use crate::lesson::Activity;
@@ -17,6 +20,8 @@ pub struct Screen {
     pub lines: Vec<Line>,
     /// The column and row of the cursor, while there is a field to type in.
     pub cursor: Option<(usize, usize)>,
+    /// The rows that are left blank for the charts.
+    charts: Range<usize>,
 }
 
 /// The smallest terminal that a lesson fits: a phone's.
@@ -56,7 +61,11 @@ impl Room {
 
 impl Screen {
     fn of(lines: Vec<Line>) -> Self {
-        Self { lines, cursor: None }
+        Self { lines, cursor: None, charts: 0..0 }
+    }
+
+    fn for_charts(rows: usize) -> Self {
+        Self { charts: 0..rows, ..Self::of(vec![Line::default(); rows]) }
     }
 
     fn push_field(&mut self, (line, column): (Line, usize)) {
@@ -66,6 +75,9 @@ impl Screen {
 
     fn append(&mut self, other: Self) {
         self.cursor = other.cursor.map(|(column, row)| (column, row + self.lines.len())).or(self.cursor);
+        if !other.charts.is_empty() {
+            self.charts = other.charts.start + self.lines.len()..other.charts.end + self.lines.len();
+        }
         self.lines.extend(other.lines);
     }
 
@@ -91,6 +103,11 @@ impl Notebook {
         for (line, row) in screen.lines.iter().zip(frame.area().rows()) {
             frame.render_widget(theme.line(line), row);
         }
+        if let Live::Descent(experiment) = &self.live {
+            let (columns, rows) = (self.room().columns, screen.charts.len());
+            let area = Rect::new(MARGIN as u16, screen.charts.start as u16, columns as u16, rows as u16);
+            frame.render_widget(&experiment.charts(self.setup.charset, theme), area);
+        }
         if let Some((column, row)) = screen.cursor {
             frame.set_cursor_position((column as u16, row as u16));
         }
@@ -113,6 +130,7 @@ impl Notebook {
         // A notice that is too long for the footer borrows the rows above it.
         let footer = self.footer();
         screen.lines.truncate(rows - footer.len());
+        screen.charts.end = screen.charts.end.min(screen.lines.len());
         screen.lines.extend(footer);
         screen
     }
@@ -185,7 +203,7 @@ impl Notebook {
         let bar = Line::new(room.charset.pick("┃ ", "| "), Role::Focus);
         let mut page = Screen::of(lines);
         let barred = cell.lines.iter().map(|line| bar.clone().join(line)).collect();
-        page.append(Screen { lines: barred, cursor: cell.cursor.map(|(column, row)| (column + MARGIN, row)) });
+        page.append(Screen { lines: barred, cursor: cell.cursor.map(|(column, row)| (column + MARGIN, row)), ..cell });
         page.lines.push(Line::default());
         if page.lines.len() < room.rows {
             page.lines.extend(self.below(room));

@@ -47,6 +47,27 @@ impl Extent {
         (self.high - self.low).max(0.0)
     }
 
+    /// The largest size of any value in it.
+    pub fn largest(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    pub fn middle(self) -> f64 {
+        self.at(0.5)
+    }
+
+    /// The extent, widened about its middle if its span is less than this.
+    #[must_use]
+    pub fn at_least(self, span: f64) -> Self {
+        self.with(self.middle() - span / 2.0).with(self.middle() + span / 2.0)
+    }
+
+    /// The powers of ten that its ends are.
+    #[must_use]
+    pub fn decades(self) -> Self {
+        Self::of([self.low.log10(), self.high.log10()])
+    }
+
     /// The value that lies this share of the way from low to high.
     pub fn at(self, share: f64) -> f64 {
         self.low + share * self.span()
@@ -58,7 +79,7 @@ impl Extent {
     }
 
     /// `count` evenly spaced values, from one end to the other.
-    pub fn spread(self, count: usize) -> impl Iterator<Item = f64> + Clone {
+    pub fn evenly_spaced(self, count: usize) -> impl DoubleEndedIterator<Item = f64> + Clone {
         (0..count).map(move |index| self.at(index as f64 / (count.max(2) - 1) as f64))
     }
 
@@ -71,14 +92,14 @@ impl Extent {
     /// The extent, opened out if it is empty, flat or too narrow for short labels to tell its ends apart.
     #[must_use]
     pub fn opened(self) -> Self {
-        let size = self.low.abs().max(self.high.abs());
+        let size = self.largest();
         let half = match self.span() {
             _ if self.is_empty() || size < 1.0 / HUGE => return Self { low: -1.0, high: 1.0 },
             0.0 => size / 2.0,
             span if span < size * 1e-3 => size * 5e-4,
             _ => return self,
         };
-        Self::of([self.at(0.5) - half, self.at(0.5) + half])
+        self.at_least(2.0 * half)
     }
 
     /// The extent, with each end that `seen` passes moved out by a jump. Jumps triple, so that they are rare, and

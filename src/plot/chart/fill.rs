@@ -1,0 +1,66 @@
+//! A picture that covers a chart's whole plot, under its marks.
+
+/// The bands of height that terrain is divided into.
+pub const BANDS: u8 = 7;
+/// The degrees of light on a surface, from shadow to full light.
+pub const LIGHTS: u8 = 5;
+
+/// What a pixel stands for. Each renderer chooses a colour or a character for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shade {
+    /// Nothing: the space around a 3-D view, or a place where the cost has no value.
+    Empty,
+    /// Ground on a map, in a band of height counted from the lowest.
+    Height(u8),
+    /// Ground on a surface.
+    Lit { band: u8, light: u8 },
+    /// The cut side of a surface.
+    Wall { is_lit: bool },
+    /// The floor of a 3-D view.
+    Floor,
+    /// A square of the chequered sheet that is a model of two columns.
+    Sheet { is_light: bool },
+    /// Where a classifier picks this class.
+    Class { class: u8, is_sure: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Fill {
+    /// Pixels across and up. Each is a whole multiple of the plot's cells.
+    pub size: [usize; 2],
+    /// Row by row, from the bottom.
+    shades: Vec<Shade>,
+}
+
+impl Fill {
+    pub fn empty(size: [usize; 2]) -> Self {
+        Self { size, shades: vec![Shade::Empty; size[0] * size[1]] }
+    }
+
+    /// `shade` is given the middle of each pixel, as shares of the way across and up.
+    pub fn from_fn(size: [usize; 2], mut shade: impl FnMut([f64; 2]) -> Shade) -> Self {
+        let share = |index: usize, axis: usize| (index as f64 + 0.5) / size[axis] as f64;
+        let mut shades = Vec::with_capacity(size[0] * size[1]);
+        for y in 0..size[1] {
+            shades.extend((0..size[0]).map(|x| shade([share(x, 0), share(y, 1)])));
+        }
+        Self { size, shades }
+    }
+
+    #[must_use]
+    pub fn map(&self, change: impl Fn(Shade) -> Shade) -> Self {
+        Self { size: self.size, shades: self.shades.iter().copied().map(change).collect() }
+    }
+
+    pub fn get(&self, [x, y]: [usize; 2]) -> Shade {
+        self.shades[y * self.size[0] + x]
+    }
+
+    /// Shades the pixels of a column whose middles lie between two heights, as far as they are in the picture.
+    pub fn paint_column(&mut self, x: usize, heights: [f64; 2], shade: Shade) {
+        let [a, b] = heights.map(|height| (height.round() as usize).min(self.size[1]));
+        for y in a.min(b)..a.max(b) {
+            self.shades[y * self.size[0] + x] = shade;
+        }
+    }
+}

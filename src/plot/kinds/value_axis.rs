@@ -1,0 +1,170 @@
+//! What the upright axis of a timeline covers, and whether it is logarithmic.
+
+use super::time_axis::TimeAxis;
+use crate::plot::chart::Point;
+use crate::plot::runs::{PlottedRun, PlottedRuns, Quantity, ValueRange};
+use crate::plot::scale::{Extent, Spacing};
+
+/// A series gets a log scale when its largest value is so many times its least.
+const LOG_RATIO: f64 = 50.0;
+/// A held-out loss gets one sooner, since what it has to tell lies in small turns long after the first fall.
+const HOLDOUT_LOG_RATIO: f64 = 10.0;
+/// The cost of a lone formula gets one later, so that a beginner first sees it level off.
+const LONE_FORMULA_LOG_RATIO: f64 = 1e4;
+/// A series that goes so many decades beyond the rest runs off the chart, lest it flatten the differences between them.
+const OUTLYING_DECADES: f64 = 12.0;
+
+/// One quantity of one run, with its values so far.
+pub struct Series<'a> {
+    pub run: PlottedRun<'a>,
+    pub quantity: Quantity,
+    pub points: Vec<Point>,
+}
+
+pub struct ValueAxis {
+    /// On a log scale, in decades.
+    pub extent: Extent,
+    pub spacing: Spacing,
+    /// Whether the first fall is left off the top, so that the noise after it shows.
+    pub is_zoomed: bool,
+}
+
+/// The values that some series take.
+#[derive(Default)]
+struct Values {
+    /// Those to come, up to any divergence.
+    expected: ValueRange,
+    /// Those to come in a divergence that is small enough for a log scale.
+    diverging: ValueRange,
+    seen: ValueRange,
+    /// The least positive value that each series is expected to take, in decades.
+    depths: Vec<f64>,
+}
+
+impl Series<'_> {
+    /// The value at the exact minimum.
+    pub fn best(&self) -> Option<f64> {
+        let exact = || self.run.settings().exact().ok();
+        match self.quantity {
+            Quantity::Cost => exact().map(|exact| exact.cost),
+            Quantity::Parameter(index) => exact().map(|exact| exact.parameters[index]),
+            Quantity::Excess | Quantity::Holdout | Quantity::Rate => None,
+        }
+    }
+}
+
+impl ValueAxis {
+    pub fn of(series: &[Series], runs: &PlottedRuns, time: TimeAxis) -> Self {
+        Self::from_view(series, runs)
+            .or_else(|| Self::around_noise(series, runs, time))
+            .unwrap_or_else(|| Self::covering(series, runs, time))
+    }
+
+    fn new(extent: Extent, spacing: Spacing) -> Self {
+        Self { extent, spacing, is_zoomed: false }
+    }
+
+    /// The range that the lesson's `view` gives to all of these series, if it does.
+    fn from_view(series: &[Series], runs: &PlottedRuns) -> Option<Self> {
+        let view = |series: &Series| match series.quantity {
+            Quantity::Parameter(index) => runs.scene.view.get(&series.run.settings().names()[index]).copied(),
+            Quantity::Cost | Quantity::Holdout => series.run.cost_view(runs.scene),
+            Quantity::Excess | Quantity::Rate => None,
+        };
+        let views: Vec<[f64; 2]> = series.iter().map(view).collect::<Option<_>>()?;
+        let extent = Extent::of(views.into_iter().flatten());
+        Some(match series[0].quantity {
+            Quantity::Cost | Quantity::Holdout if extent.low > 0.0 && extent.high >= LOG_RATIO * extent.low => {
+                Self::new(extent.decades(), Spacing::Log)
+            }
+            _ => Self::new(extent, Spacing::Linear),
+        })
+    }
+
+    /// Once a lone batched run is halfway along the axis, its cost is charted from where its first fall ends, if that
+    /// fall would otherwise crush the noise after it into a flat line.
+    fn around_noise(series: &[Series], runs: &PlottedRuns, time: TimeAxis) -> Option<Self> {
+        let (focus, last_step) = (runs.focus, time.last_step(runs.focus));
+        let is_noisy_cost =
+            |series: &Series| series.quantity == Quantity::Cost && series.run.settings().batching.is_some();
+        if runs.is_comparison()
+            || !series.iter().all(is_noisy_cost)
+            || focus.diverges()
+            || 2 * focus.run.step() < last_step
+        {
+            return None;
+        }
+        let is_late = |point: &&Point| 5.0 * point[0] >= 2.0 * time.end as f64;
+        let late: Vec<f64> = series.last()?.points.iter().filter(is_late).map(|point| point[1]).collect();
+        let expected = focus.cache.previewed(Quantity::Cost, 2 * last_step / 5..=last_step).all;
+        let extent = expected.padded(0.05).grown(Extent::of(late.iter().copied()));
+        let first = series.last()?.points[0][1];
+        let is_crushed = extent.low > 0.0 && 3.0 * extent.decades().span() < (first / extent.low).log10();
+        let is_worth_it = is_crushed && !expected.is_empty() && last_step >= 50;
+        is_worth_it.then_some(Self { extent, spacing: Spacing::Linear, is_zoomed: true })
+    }
+
+    /// All that is expected, and more, by jumps, once a series goes beyond that.
+    fn covering(series: &[Series], runs: &PlottedRuns, time: TimeAxis) -> Self {
+        let Values { mut expected, diverging, seen, depths } = Values::of(series, runs, time);
+        let is_parameter = matches!(series[0].quantity, Quantity::Parameter(_));
+        let is_one_name = runs.is_comparison() || series.iter().all(|other| other.quantity == series[0].quantity);
+        // The value at the minimum belongs on the chart, unless it is so far off that it would crush the rest.
+        let reached = expected.all;
+        let is_near = |best: &f64| match is_parameter {
+            true => is_one_name || reached.opened().padded(4.0).holds(*best),
+            false => reached.low < 0.0 || *best > reached.low / 1e3,
+        };
+        expected = expected.union(ValueRange::of(series.iter().filter_map(Series::best).filter(is_near)));
+
+        let all = expected.union(diverging).union(seen);
+        let spans = |values: ValueRange, ratio: f64| values.positive.high >= ratio * values.positive.low;
+        let is_lone_formula = !runs.is_comparison() && runs.focus.run.objective().rows().is_none();
+        let is_log = match series[0].quantity {
+            Quantity::Parameter(_) => false,
+            Quantity::Holdout => spans(all, HOLDOUT_LOG_RATIO),
+            Quantity::Cost if is_lone_formula => spans(seen, LONE_FORMULA_LOG_RATIO),
+            Quantity::Cost | Quantity::Excess | Quantity::Rate => spans(all, LOG_RATIO),
+        };
+        if !is_log || all.all.low < 0.0 {
+            let Extent { low, high } = expected.all;
+            let starts_at_zero = !is_parameter && low > 0.0 && (low < high / 3.0 || high - low <= high / 100.0);
+            let extent = if starts_at_zero { expected.all.with(0.0) } else { expected.all };
+            return Self::new(extent.grown(seen.all), Spacing::Linear);
+        }
+        let extent = expected.union(diverging).positive.decades().grown(seen.positive.decades());
+        match depth_above_outlier(depths) {
+            Some(depth) => {
+                Self::new(Extent { low: depth - ((extent.high - depth) / 2.0).max(2.0), ..extent }, Spacing::Log)
+            }
+            None => Self::new(extent, if all.all.low == 0.0 { Spacing::LogAboveZero } else { Spacing::Log }),
+        }
+    }
+}
+
+impl Values {
+    fn of(all: &[Series], runs: &PlottedRuns, time: TimeAxis) -> Self {
+        let mut values = Self::default();
+        for Series { run, quantity, points } in all {
+            let last_step = if runs.makes_room_for(*run) { time.last_step(*run) } else { 0 };
+            let expected = run.cache.previewed_until_divergence(*quantity, last_step).with(points[0][1]);
+            values.expected = values.expected.union(expected);
+            values.depths.push(expected.positive.low.log10());
+            if runs.makes_room_for(*run) {
+                let whole = run.cache.previewed(*quantity, 0..=last_step);
+                if (whole.all.high / expected.all.high).abs().log10() < OUTLYING_DECADES {
+                    values.diverging = values.diverging.union(whole);
+                }
+                values.seen = values.seen.union(ValueRange::of(points.iter().map(|point| point[1])));
+            }
+        }
+        values
+    }
+}
+
+/// The depth of the last series above a great gap, if at least two series end above it.
+fn depth_above_outlier(mut depths: Vec<f64>) -> Option<f64> {
+    depths.retain(|depth| depth.is_finite());
+    depths.sort_by(|a, b| b.total_cmp(a));
+    depths.windows(2).skip(1).find(|pair| pair[0] - pair[1] > OUTLYING_DECADES).map(|pair| pair[0])
+}

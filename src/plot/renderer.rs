@@ -1,0 +1,196 @@
+//! Chooses the charts that fit and describes each. It keeps only caches, so what it draws depends on the scene alone.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use super::chart::{Chart, Medium, Panel};
+use super::kind::ChartKind;
+use super::kinds::{contour, curve, fit, surface, timeline};
+use super::layout::{self, Request};
+use super::render::svg;
+use super::runs::{PlottedRun, PlottedRuns, RunCache};
+use super::scene::{Scene, Shown};
+
+/// Caches kept of runs that have left the scene, since a learner often goes back to one.
+const SPARE_CACHES: usize = 2;
+/// The most parameters that get a chart each.
+const MOST_PARAMETER_CHARTS: usize = 12;
+
+#[derive(Default)]
+pub struct ChartRenderer {
+    /// The one most recently used comes last.
+    caches: RefCell<Vec<Rc<RunCache>>>,
+}
+
+/// A chart with its place on the screen.
+pub(super) struct Placed {
+    pub kind: ChartKind,
+    pub chart: Chart,
+    pub panel: Panel,
+    pub area: Rect,
+}
+
+/// One chart of a kind. Most kinds have just one, but there may be one for each parameter or run.
+#[derive(Clone, Copy)]
+struct Part {
+    kind: ChartKind,
+    index: usize,
+    parts: usize,
+}
+
+impl ChartRenderer {
+    /// The kind as SVG images. None if it does not suit the focus.
+    pub fn svg(&self, kind: ChartKind, scene: &Scene) -> Vec<String> {
+        let draw = |runs: &PlottedRuns| {
+            let count = runs.focus.settings().names().len();
+            let parts =
+                if count <= 3 || !timeline::can_share_a_scale(runs) { count.min(MOST_PARAMETER_CHARTS) } else { 1 };
+            let panel = Panel { columns: 48, rows: if kind.is_timeline() { 14 } else { 19 }, medium: Medium::Svg };
+            let parts = split(&suitable(&[kind], runs), runs, parts);
+            parts.into_iter().map(|part| svg::draw(&describe(part, runs, panel), panel)).collect()
+        };
+        self.with_runs(scene, draw).unwrap_or_default()
+    }
+
+    /// The range of each parameter that the focus's curve or contour is sure to show. None if it has neither.
+    pub fn ranges(&self, scene: &Scene) -> Vec<[f64; 2]> {
+        let ranges = self.with_runs(scene, |runs| match runs.focus.settings().names().len() {
+            1 => vec![curve::range(runs)],
+            2 => contour::ranges(runs).into(),
+            _ => Vec::new(),
+        });
+        ranges.into_iter().flatten().map(|range| [range.low, range.high]).collect()
+    }
+
+    /// Kinds that do not suit the focus are passed over, and the last ones are shed if there is no room for them all.
+    pub(super) fn place(&self, kinds: &[ChartKind], scene: &Scene, area: Rect, medium: Medium) -> Vec<Placed> {
+        let place_all = |runs: &PlottedRuns| {
+            let place = |(part, area): (Part, Rect)| {
+                let panel = Panel { columns: area.width.into(), rows: area.height.into(), medium };
+                Placed { kind: part.kind, chart: describe(part, runs, panel), panel, area }
+            };
+            arrange(&suitable(kinds, runs), runs, area).into_iter().map(place).collect()
+        };
+        if area.is_empty() { Vec::new() } else { self.with_runs(scene, place_all).unwrap_or_default() }
+    }
+
+    /// Lends the scene's runs, each with its cache. `None` if the scene has no focus.
+    fn with_runs<T>(&self, scene: &Scene, work: impl FnOnce(&PlottedRuns) -> T) -> Option<T> {
+        let mut in_order: Vec<(Option<usize>, Shown)> = Vec::from_iter(scene.replaced.map(|shown| (None, shown)));
+        let others = (0..scene.runs.len()).filter(|index| *index != scene.focus);
+        for index in others.chain([scene.focus]) {
+            in_order.push((Some(index), *scene.runs.get(index)?));
+        }
+        let caches: Vec<Rc<RunCache>> = in_order.iter().map(|(_, shown)| self.cache(*shown)).collect();
+        let unused = self.caches.borrow().len().saturating_sub(caches.len() + SPARE_CACHES);
+        self.caches.borrow_mut().drain(..unused);
+        let all: Vec<PlottedRun> = in_order
+            .into_iter()
+            .zip(&caches)
+            .map(|((index, Shown { label, run }), cache)| PlottedRun { label, run, cache, index })
+            .collect();
+        Some(work(&PlottedRuns { scene, focus: *all.last()?, all }))
+    }
+
+    fn cache(&self, shown: Shown) -> Rc<RunCache> {
+        let (mut caches, settings) = (self.caches.borrow_mut(), shown.run.settings());
+        let cache = match caches.iter().position(|cache| Arc::ptr_eq(&cache.settings, settings)) {
+            Some(known) => caches.remove(known),
+            None => Rc::new(RunCache::new(settings)),
+        };
+        caches.push(cache.clone());
+        cache
+    }
+}
+
+fn suitable(kinds: &[ChartKind], runs: &PlottedRuns) -> Vec<ChartKind> {
+    kinds.iter().copied().filter(|kind| kind.suits(runs.focus.settings()).is_ok()).collect()
+}
+
+/// The charts for these kinds, with so many for the parameters.
+fn split(kinds: &[ChartKind], runs: &PlottedRuns, parameter_charts: usize) -> Vec<Part> {
+    let parts_of = |&kind: &ChartKind| {
+        let parts = match kind {
+            ChartKind::Parameters => parameter_charts,
+            ChartKind::Paths => mapped(runs).len(),
+            _ => 1,
+        };
+        (0..parts).map(move |index| Part { kind, index, parts })
+    };
+    kinds.iter().flat_map(parts_of).collect()
+}
+
+/// The runs that get a map each.
+fn mapped<'a>(runs: &PlottedRuns<'a>) -> Vec<PlottedRun<'a>> {
+    let mut mapped: Vec<_> = runs.current().filter(|run| ChartKind::Paths.suits(run.settings()).is_ok()).collect();
+    mapped.sort_by_key(|run| run.index);
+    mapped
+}
+
+/// Fits in as many of the kinds as it can. Parameters share a chart, if they can, before any kind is shed. If they
+/// cannot, the last of them are left out, but only when no other kind follows.
+fn arrange(kinds: &[ChartKind], runs: &PlottedRuns, area: Rect) -> Vec<(Part, Rect)> {
+    let (count, can_share) = (runs.focus.settings().names().len(), timeline::can_share_a_scale(runs));
+    for kept in (1..=kinds.len()).rev() {
+        let kinds = &kinds[..kept];
+        let choices = match kinds.iter().position(|kind| *kind == ChartKind::Parameters) {
+            None => vec![1],
+            Some(_) if can_share => vec![count, 1],
+            Some(index) if index + 1 < kept => vec![count],
+            Some(_) => (1..=count.min(MOST_PARAMETER_CHARTS)).rev().collect(),
+        };
+        for parameter_charts in choices.into_iter().filter(|charts| *charts <= MOST_PARAMETER_CHARTS) {
+            let parts = split(kinds, runs, parameter_charts);
+            let requests: Vec<Request> = parts.iter().map(|part| request(*part, parts.len(), runs)).collect();
+            if let Some(areas) = layout::arrange(&requests, area) {
+                return parts.into_iter().zip(areas).collect();
+            }
+        }
+    }
+    // Too short an area for a timeline is better spent on a picture.
+    let kind = match kinds.iter().find(|kind| !kind.is_timeline()).or(kinds.first()) {
+        Some(ChartKind::Paths) => ChartKind::Contour,
+        kind => kind.copied().unwrap_or(ChartKind::Cost),
+    };
+    vec![(Part { kind, index: 0, parts: 1 }, area)]
+}
+
+fn request(part: Part, charts: usize, runs: &PlottedRuns) -> Request {
+    let least_columns = match part.kind.is_timeline() {
+        // The lines of a crowd need room to be told apart.
+        true if runs.scene.runs.len() > 6 => 36,
+        true if charts > 3 || part.parts > 1 => 26,
+        true => 21,
+        false if part.parts > 1 => 24,
+        false if charts > 3 => 40,
+        false => 28,
+    };
+    Request { is_timeline: part.kind.is_timeline(), is_multiple: part.parts > 1, least_columns }
+}
+
+fn describe(Part { kind, index, parts }: Part, runs: &PlottedRuns, panel: Panel) -> Chart {
+    let count = runs.focus.settings().names().len();
+    match (kind, runs.focus.run.objective().fit()) {
+        (ChartKind::Parameters, _) if parts < count && timeline::can_share_a_scale(runs) => {
+            timeline::parameters(runs, panel)
+        }
+        (ChartKind::Parameters, _) => {
+            let mut chart = timeline::parameter(index, runs, panel);
+            if index + 1 == parts && parts < count {
+                chart.note(format!("{parts} of {count}"));
+            }
+            chart
+        }
+        (ChartKind::Excess, _) => timeline::excess(runs, panel),
+        (ChartKind::Rate, _) => timeline::rate(runs, panel),
+        (ChartKind::Curve, _) => curve::chart(runs, panel),
+        (ChartKind::Contour, _) => contour::chart(runs, panel),
+        (ChartKind::Paths, _) => contour::chart_of_one(mapped(runs)[index], runs, panel),
+        (ChartKind::Surface, _) => surface::chart(runs, panel),
+        (ChartKind::Fit, Some(model)) => fit::chart(runs, model, panel),
+        (ChartKind::Cost | ChartKind::Fit, _) => timeline::cost(runs, panel),
+    }
+}

@@ -1,0 +1,181 @@
+//! What is worked out once for a run's settings. Above all that is a preview, a second run that goes ahead of the
+//! learner's, so that axes can be chosen once and then hold still.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::budget::{affordable_costs, affordable_sample};
+use super::trace::{Quantity, Traces, ValueRange};
+use crate::descent::{Evaluator, Objective, Run, Settings, State};
+use crate::plot::chart::{Panel, Point};
+use crate::plot::scale::Extent;
+
+/// A cost that takes longer than this is estimated from a sample of the rows.
+const MOST_COST_NANOS: usize = 10_000;
+/// The preview takes about a millisecond, and at most so many steps.
+const MOST_PREVIEW_STEPS: u64 = 6000;
+/// The intervals in which a stretch of the preview is searched for its extremes.
+const PREVIEW_INTERVALS: u64 = 128;
+
+/// Everything besides the settings that a background depends on: the panel, the ranges shown, and the turn.
+pub type Framing = (Panel, [Extent; 2], i32);
+
+/// A part of a chart that does not change from step to step, such as its terrain.
+type Background = (Framing, Rc<dyn Any>);
+
+pub struct RunCache {
+    pub settings: Arc<Settings>,
+    /// The objective or, if its costs are slow, the same on a sample of the rows.
+    quick_objective: Arc<Objective>,
+    /// `None` where steps are too slow for one.
+    preview: Option<Run>,
+    /// If the run diverges, the last step that charts should make room for.
+    pub diverges_after: Option<u64>,
+    traces: RefCell<Traces>,
+    previewed: RefCell<HashMap<(Quantity, RangeInclusive<u64>), ValueRange>>,
+    /// A batched run's whole cost, by step.
+    costs: RefCell<HashMap<u64, f64>>,
+    backgrounds: RefCell<HashMap<TypeId, Background>>,
+}
+
+impl RunCache {
+    pub fn new(settings: &Arc<Settings>) -> Self {
+        let sample = affordable_sample(&settings.objective, MOST_COST_NANOS).map(Arc::new);
+        let mut preview_settings = Settings::clone(settings);
+        if let (Some(sample), None) = (&sample, settings.batching) {
+            preview_settings.objective = sample.clone();
+        }
+        let steps = preview_settings.steps_per_slice().min(MOST_PREVIEW_STEPS);
+        let preview = (steps > 2).then(|| {
+            let mut run = Run::new(Arc::new(preview_settings));
+            run.seek(steps);
+            run
+        });
+        Self {
+            settings: settings.clone(),
+            quick_objective: sample.unwrap_or_else(|| settings.objective.clone()),
+            diverges_after: preview.as_ref().and_then(|run| last_step_before_divergence(run, settings)),
+            preview,
+            traces: RefCell::default(),
+            previewed: RefCell::default(),
+            costs: RefCell::default(),
+            backgrounds: RefCell::default(),
+        }
+    }
+
+    pub fn quick_objective(&self) -> &Objective {
+        &self.quick_objective
+    }
+
+    /// Whether the chart of this quantity is an estimate from a sample of the rows.
+    pub fn estimates(&self, quantity: Quantity) -> bool {
+        self.must_compute(quantity) && self.quick_objective.rows() != self.settings.objective.rows()
+    }
+
+    /// Whether each value takes a pass over the rows, since the run itself had no need of it.
+    fn must_compute(&self, quantity: Quantity) -> bool {
+        match quantity {
+            Quantity::Cost | Quantity::Excess => self.settings.batching.is_some(),
+            Quantity::Holdout => true,
+            Quantity::Parameter(_) | Quantity::Rate => false,
+        }
+    }
+
+    /// The steps in each of at most so many intervals: a power of two, so that few widths are ever kept.
+    fn interval_width(&self, quantity: Quantity, steps: u64, intervals: u64) -> u64 {
+        let most = if self.must_compute(quantity) { affordable_costs(&self.quick_objective) as u64 } else { u64::MAX };
+        (steps / intervals.clamp(1, most) + 1).next_power_of_two()
+    }
+
+    /// The cost at one of the run's states.
+    pub fn cost(&self, run: &Run, state: &State) -> f64 {
+        if self.settings.batching.is_none() {
+            return state.cost(run.objective());
+        }
+        let compute = || Evaluator::quick(&self.quick_objective).cost(&state.parameters);
+        if state.step == run.step() {
+            compute()
+        } else {
+            *self.costs.borrow_mut().entry(state.step).or_insert_with(compute)
+        }
+    }
+
+    /// The run's last step, as far as can be told.
+    pub fn last_step(&self) -> u64 {
+        let ended = self.preview.as_ref().filter(|run| run.ending().is_some());
+        ended.map_or(self.settings.steps, Run::step)
+    }
+
+    /// Where the run is heading: the exact minimum, or else the end of the preview.
+    pub fn destination(&self) -> &[f64] {
+        self.settings.exact().map_or(self.preview_end(), |exact| &exact.parameters)
+    }
+
+    /// The parameters at the end of the preview; or at the start, if the run diverges.
+    pub fn preview_end(&self) -> &[f64] {
+        self.preview.as_ref().filter(|_| self.diverges_after.is_none()).map_or(self.settings.start(), Run::parameters)
+    }
+
+    /// The run so far, at a detail that would give about so many intervals up to `last_step`.
+    pub fn trace(&self, run: &Run, quantity: Quantity, last_step: u64, intervals: u64) -> Vec<Point> {
+        let width = self.interval_width(quantity, last_step, intervals);
+        self.traces.borrow_mut().points(run, &self.quick_objective, quantity, width)
+    }
+
+    /// The values that the quantity has taken so far.
+    pub fn seen(&self, run: &Run, quantity: Quantity) -> ValueRange {
+        ValueRange::of(self.trace(run, quantity, run.step(), 16).into_iter().map(|[_, value]| value))
+    }
+
+    /// The values that the quantity takes over these steps, as far as the preview reaches.
+    pub fn previewed(&self, quantity: Quantity, steps: RangeInclusive<u64>) -> ValueRange {
+        let Some(preview) = &self.preview else {
+            return match quantity {
+                Quantity::Parameter(index) => ValueRange::of([self.settings.start()[index]]),
+                _ => ValueRange::default(),
+            };
+        };
+        let steps = *steps.start()..=preview.step().min(*steps.end());
+        let width = self.interval_width(quantity, *steps.end(), PREVIEW_INTERVALS);
+        let search = || ValueRange::along(preview, &self.quick_objective, quantity, width, &steps);
+        *self.previewed.borrow_mut().entry((quantity, steps.clone())).or_insert_with(search)
+    }
+
+    /// The same from the start, but leaving out the steps in which the run diverges.
+    pub fn previewed_until_divergence(&self, quantity: Quantity, last_step: u64) -> ValueRange {
+        self.previewed(quantity, 0..=last_step.min(self.diverges_after.unwrap_or(u64::MAX)))
+    }
+
+    /// What `make` gave the last time that a background of this type had this framing, or else gives now.
+    pub fn background<T: 'static>(&self, framing: Framing, make: impl FnOnce() -> T) -> Rc<T> {
+        let kept = self.backgrounds.borrow().get(&TypeId::of::<T>()).filter(|(known, _)| *known == framing).cloned();
+        if let Some(Ok(background)) = kept.map(|(_, background)| background.downcast()) {
+            return background;
+        }
+        let background = Rc::new(make());
+        self.backgrounds.borrow_mut().insert(TypeId::of::<T>(), (framing, background.clone()));
+        background
+    }
+}
+
+/// A run diverges once it is far from its start, and three times as far as it was after half as many steps.
+fn last_step_before_divergence(preview: &Run, settings: &Settings) -> Option<u64> {
+    let (start, history) = (settings.start(), preview.history());
+    let from_start = |to: &[f64]| to.iter().zip(start).map(|(to, from)| (to - from).abs()).fold(0.0, f64::max);
+    let to_minimum = settings.exact().map_or(1.0, |exact| from_start(&exact.parameters));
+    let far = 5.0 * from_start(&vec![0.0; start.len()]).max(to_minimum);
+    let mut farthest: Vec<f64> = Vec::with_capacity(history.len());
+    for bucket in history {
+        farthest.push(from_start(&bucket.start.parameters).max(farthest.last().copied().unwrap_or(0.0)));
+    }
+    let is_diverging = |index: usize| {
+        let halfway = history.partition_point(|bucket| bucket.start.step <= history[index].start.step / 2) - 1;
+        index > 1 && farthest[index] > far && farthest[index] > 3.0 * farthest[halfway]
+    };
+    let last = (0..history.len()).rfind(|index| !is_diverging(*index))?;
+    (last + 1 < history.len()).then(|| history[last].start.step)
+}
