@@ -28,7 +28,7 @@ enum Text {
     /// Not kept, since they are all numbers.
     None,
     /// Typed in a lesson.
-    Typed(Vec<Option<String>>),
+    Typed(Vec<Option<Arc<str>>>),
     /// Where each row's field starts in the file. A file within the limit is under 4 GB when decoded.
     InFile(Arc<TextFile>, Vec<u32>),
 }
@@ -56,7 +56,8 @@ impl Column {
     }
 
     /// `None` marks a gap.
-    pub fn from_text(name: impl Into<String>, values: Vec<Option<String>>) -> Self {
+    pub fn from_text(name: impl Into<String>, values: Vec<Option<impl Into<Arc<str>>>>) -> Self {
+        let values: Vec<Option<Arc<str>>> = values.into_iter().map(|value| value.map(Into::into)).collect();
         let numbers = values.iter().position(Option::is_some).map_or(Ok(Arc::new(vec![f64::NAN; values.len()])), Err);
         Self { name: normal_name(&name.into()), numbers, text: Text::Typed(values), fault: None }
     }

@@ -7,7 +7,7 @@ use serde_json::Value as Schema;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use super::document::{Node, swallowed_commands};
+use super::document::{Node, number, swallowed_commands};
 use super::raw::schema;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::notation::list;
@@ -45,18 +45,7 @@ impl<'a> Conformer<'a> {
     pub fn value(&mut self, node: &Node, schema: &Schema, name: &str) -> Option<Value> {
         let options = options(schema);
         let of_type = |wanted: &str| options.iter().copied().find(|option| option["type"] == wanted);
-        let number = match node.get_ref() {
-            DeValue::Integer(whole) => i128::from_str_radix(whole.as_str(), whole.radix())
-                .ok()
-                .map(|whole| (whole as f64, i64::try_from(whole).ok())),
-            DeValue::Float(float) => float
-                .as_str()
-                .parse::<f64>()
-                .ok()
-                .map(|float| (float, (float.fract() == 0.0 && float.abs() < 9e18).then_some(float as i64))),
-            _ => None,
-        };
-        match (node.get_ref(), number) {
+        match (node.get_ref(), number(node.get_ref())) {
             (_, Some((number, _))) if of_type("number").is_some() && !number.is_nan() => return Some(number.into()),
             (_, Some((_, Some(whole @ 0..)))) if of_type("integer").is_some() => return Some(whole.into()),
             (DeValue::Boolean(truth), _) if of_type("boolean").is_some() => return Some((*truth).into()),

@@ -97,6 +97,21 @@ fn syntax_fault(text: &str, span: Range<usize>, message: &str) -> Diagnostic {
     Diagnostic::error(format!("this is not valid TOML: {message}")).at(span).help(help)
 }
 
+/// A number's value, and the same as an integer if it is whole.
+pub(super) fn number(value: &DeValue) -> Option<(f64, Option<i64>)> {
+    match value {
+        DeValue::Integer(whole) => {
+            let whole = i128::from_str_radix(whole.as_str(), whole.radix()).ok()?;
+            Some((whole as f64, i64::try_from(whole).ok()))
+        }
+        DeValue::Float(float) => {
+            let float: f64 = float.as_str().parse().ok()?;
+            Some((float, (float.fract() == 0.0 && float.abs() < 9e18).then_some(float as i64)))
+        }
+        _ => None,
+    }
+}
+
 /// The backslash that the text starts with, and the letters after it.
 fn command(text: &str) -> &str {
     &text[..1 + text[1..].bytes().take_while(u8::is_ascii_alphabetic).count()]

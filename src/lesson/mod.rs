@@ -11,6 +11,7 @@ mod digest;
 mod document;
 mod file;
 mod outline;
+mod parts;
 mod quiz;
 mod raw;
 mod read;
@@ -70,7 +71,7 @@ pub struct Cell {
 pub enum Activity {
     Reading,
     Descent(Arc<Descent>),
-    Quiz(Quiz),
+    Quiz(Box<Quiz>),
 }
 
 impl Lesson {

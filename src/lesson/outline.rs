@@ -5,9 +5,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::digest::{digest, short_digest};
+use super::document::{Place, parse};
+use super::parts::Parts;
 use super::quiz::Answer;
 use super::raw;
 use crate::files::Stamp;
@@ -41,29 +43,54 @@ pub enum Exercise {
     },
 }
 
-impl Outline {
-    /// Table files are relative to `folder`.
-    pub(super) fn new(lesson: &raw::Lesson, folder: &Path) -> Self {
+/// An outline while its cells are being read.
+pub(super) struct OutlineBuilder {
+    pub outline: Outline,
+    tables_version: u32,
+    /// The digests of the keys so far.
+    keys: HashSet<u64>,
+}
+
+impl OutlineBuilder {
+    /// Starts with the lesson's tables and none of its cells. Table files are relative to `folder`.
+    pub fn new(lesson: &raw::Lesson, folder: &Path) -> Self {
         let recipes = lesson.data.iter().flat_map(|tables| tables.values());
         let table_files: Vec<PathBuf> = recipes.filter_map(|recipe| Some(folder.join(recipe.file.as_ref()?))).collect();
-        let has_challenge = lesson.cell.iter().any(|cell| cell.challenge.is_some());
-        let tables = if has_challenge { tables_version(lesson, &table_files) } else { 0 };
-
-        let (mut cells, mut keys) = (Vec::new(), HashSet::new());
-        for (index, raw) in lesson.cell.iter().enumerate() {
-            let mut cell = CellOutline::new(raw, index, tables);
-            if !keys.insert(cell.key.clone()) {
-                cell.key = format!("{}-{index}", cell.key);
-            }
-            cells.push(cell);
-        }
-        Self { cells, table_files }
+        let tables_version = tables_version(lesson, &table_files);
+        Self { outline: Outline { cells: Vec::new(), table_files }, tables_version, keys: HashSet::new() }
     }
 
+    pub fn push(&mut self, raw: &raw::Cell) -> &CellOutline {
+        let index = self.outline.cells.len();
+        let mut cell = CellOutline::new(raw, index, self.tables_version);
+        if !self.keys.insert(digest(cell.key.as_bytes())) {
+            cell.key = [&cell.key, "-", &index.to_string()].concat();
+        }
+        self.outline.cells.push(cell);
+        &self.outline.cells[index]
+    }
+}
+
+impl Outline {
     /// The outline of a lesson's text, unless that is too faulty to have one.
     pub(super) fn parse(text: &str, folder: &Path) -> Option<Self> {
-        let lesson: raw::Lesson = toml::from_str(&text.replace("\r\n", "\n").replace('\r', "\n")).ok()?;
-        (!lesson.cell.is_empty()).then(|| Self::new(&lesson, folder))
+        #[derive(Deserialize)]
+        struct LaterPart {
+            cell: Vec<raw::Cell>,
+        }
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut parts = Parts::new(&text);
+        let first = parts.text(0);
+        let mut lesson: raw::Lesson = toml::from_str(&first).ok()?;
+        if lesson.data.iter().flatten().any(|(_, recipe)| recipe.columns.is_some()) {
+            parts.restore_columns(&mut lesson, &Place::root(&text, &parse(&first).0?));
+        }
+        let mut builder = OutlineBuilder::new(&lesson, folder);
+        lesson.cell.iter().for_each(|cell| _ = builder.push(cell));
+        for part in 1..parts.count() {
+            toml::from_str::<LaterPart>(&parts.text(part)).ok()?.cell.iter().for_each(|cell| _ = builder.push(cell));
+        }
+        (!lesson.cell.is_empty()).then_some(builder.outline)
     }
 
     /// The index of the cell with this key.

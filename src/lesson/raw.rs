@@ -1,6 +1,6 @@
 //! The lesson file, key by key. These types parse it, and their comments are what an editor shows for each key.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -57,7 +57,23 @@ pub struct Data {
 #[serde(untagged)]
 pub enum Entry {
     Number(f64),
-    Text(String),
+    Text(Arc<str>),
+}
+
+impl Entry {
+    pub fn is_gap(&self) -> bool {
+        matches!(self, Self::Text(text) if matches!(&**text, "" | "NA"))
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+
+    /// In a column that has numbers, the first entry that is neither a finite number nor a gap.
+    pub fn first_misfit(column: &[Self]) -> Option<usize> {
+        column.iter().find_map(Self::number)?;
+        column.iter().position(|entry| !entry.is_gap() && !entry.number().is_some_and(f64::is_finite))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]

@@ -4,9 +4,13 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use super::conform::Conformer;
-use super::document::{Place, parse};
-use super::{Activity, Cell, FORMAT, Lesson, Outline, digest, raw};
+use super::document::{Node, Place, parse};
+use super::outline::OutlineBuilder;
+use super::parts::Parts;
+use super::{Activity, Cell, FORMAT, Lesson, digest, raw};
 use crate::descent::{Objective, Run, Tables};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::prose::{Macros, Prose};
@@ -49,6 +53,13 @@ pub(super) struct Reader<'a> {
     pub intact: bool,
 }
 
+struct CellsRead {
+    cells: Vec<Cell>,
+    outline: OutlineBuilder,
+    /// The digests of their ids.
+    ids: HashSet<u64>,
+}
+
 /// Data files are relative to `folder`.
 pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
     let source = Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
@@ -84,9 +95,9 @@ pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
 
 impl Reader<'_> {
     fn lesson(&mut self, text: &str, folder: &Path) -> Option<Lesson> {
-        let (document, faults) = parse(text);
-        self.faults = faults;
-        let document = document?;
+        let mut parts = Parts::new(text);
+        let first_part = parts.text(0);
+        let document = self.document(&first_part)?;
         let root = Place::root(text, &document);
         let mut conformer = Conformer::new(text);
         let value = conformer.value(&document, raw::schema(), "lesson")?;
@@ -101,46 +112,85 @@ impl Reader<'_> {
             );
             return None;
         }
-        self.faults.append(&mut conformer.faults);
-        self.dropped = conformer.dropped;
-        let repairs: Vec<usize> = self.faults.iter().filter_map(|fault| Some(fault.span.as_ref()?.start)).collect();
-        let raw: raw::Lesson =
-            value.try_into().map_err(|error| self.faults.push(Diagnostic::error(error.message()).at(0..0))).ok()?;
+        let mut raw: raw::Lesson = self.typed_value(value, conformer)?;
+        let repairs = self.fault_starts(0);
+        parts.restore_columns(&mut raw, &root);
 
         if raw.id.as_ref().is_some_and(|id| id.trim().is_empty()) {
             self.error(&root.get("id"), "an `id` cannot be empty", "give it a short name");
         }
-        let outline = Arc::new(Outline::new(&raw, folder));
+        let mut read = CellsRead { cells: Vec::new(), outline: OutlineBuilder::new(&raw, folder), ids: HashSet::new() };
         let recipes = self.tables(raw.data.unwrap_or_default(), &root.get("data"), folder);
         if raw.cell.is_empty() && self.faults.is_empty() {
             self.error(&root.get("cell"), "a lesson needs at least one cell", "add [[cell]], and under it text = '…'");
         }
-        let (mut ids, mut cells) = (HashSet::new(), Vec::new());
-        for (index, raw) in raw.cell.iter().enumerate() {
-            if self.faults.iter().filter(|fault| fault.is_error()).count() > MAX_FAULTS {
+        self.cells(raw.cell, &root.get("cell"), parts.end(0), &repairs, &mut read);
+        drop(document);
+        for part in 1..parts.count() {
+            if self.errors_since(0) > MAX_FAULTS {
                 break;
             }
-            let [place, next] = [index, index + 1].map(|index| root.get("cell").item(index));
-            let extent = place.span().start..if next.exists() { next.span().start } else { text.len() };
+            let (part_text, earlier_faults) = (parts.text(part), self.faults.len());
+            let document = self.document(&part_text)?;
+            let mut conformer = Conformer::new(text);
+            let list = document.get_ref().get("cell")?;
+            let value = conformer.value(list, &raw::schema()["properties"]["cell"], "cell")?;
+            let cells = self.typed_value(value, conformer)?;
+            let repairs = self.fault_starts(earlier_faults);
+            self.cells(cells, &Place::root(text, &document).get("cell"), parts.end(part), &repairs, &mut read);
+        }
+        Some(Lesson {
+            title: raw.title,
+            summary: raw.summary.unwrap_or_default(),
+            cells: read.cells,
+            outline: Arc::new(read.outline.outline),
+            tables: self.tables.clone(),
+            recipes,
+        })
+    }
+
+    fn document<'t>(&mut self, part: &'t str) -> Option<Node<'t>> {
+        let (document, faults) = parse(part);
+        self.faults.extend(faults);
+        document
+    }
+
+    /// Reports what the conformer found, and gives its value a type.
+    fn typed_value<T: DeserializeOwned>(&mut self, value: toml::Value, conformer: Conformer) -> Option<T> {
+        self.faults.extend(conformer.faults);
+        self.dropped.extend(conformer.dropped);
+        value.try_into().map_err(|error| self.faults.push(Diagnostic::error(error.message()).at(0..0))).ok()
+    }
+
+    fn fault_starts(&self, first: usize) -> Vec<usize> {
+        self.faults[first..].iter().filter_map(|fault| Some(fault.span.as_ref()?.start)).collect()
+    }
+
+    fn errors_since(&self, first: usize) -> usize {
+        self.faults[first..].iter().filter(|fault| fault.is_error()).count()
+    }
+
+    /// Reads one part's cells, the last of which ends at `end`. `repairs` are the places that the conformer changed.
+    fn cells(&mut self, cells: Vec<raw::Cell>, list: &Place, end: usize, repairs: &[usize], read: &mut CellsRead) {
+        let mut errors = self.errors_since(0);
+        for (index, raw) in cells.iter().enumerate() {
+            if errors > MAX_FAULTS {
+                break;
+            }
+            let (earlier_faults, place, next) = (self.faults.len(), list.item(index), list.item(index + 1));
+            let extent = place.span().start..if next.exists() { next.span().start } else { end };
             self.intact = !repairs.iter().any(|at| extent.contains(at));
-            let cell = self.cell(raw, outline.cells[index].id.clone(), &place);
-            if !ids.insert(cell.id.clone()) {
+            let cell = self.cell(raw, read.outline.push(raw).id.clone(), &place);
+            if !read.ids.insert(digest(cell.id.as_bytes())) {
                 self.error(
                     &place.get("id"),
                     format!("an earlier cell has the id `{}` too", cell.id),
                     "give each cell an id of its own",
                 );
             }
-            cells.push(cell);
+            read.cells.push(cell);
+            errors += self.errors_since(earlier_faults);
         }
-        Some(Lesson {
-            title: raw.title,
-            summary: raw.summary.unwrap_or_default(),
-            cells,
-            outline,
-            tables: self.tables.clone(),
-            recipes,
-        })
     }
 
     fn cell(&mut self, raw: &raw::Cell, id: String, place: &Place) -> Cell {
@@ -185,7 +235,10 @@ impl Reader<'_> {
         Cell {
             id,
             text,
-            activity: descent.map(Activity::Descent).or(quiz.map(Activity::Quiz)).unwrap_or(Activity::Reading),
+            activity: descent
+                .map(Activity::Descent)
+                .or(quiz.map(Box::new).map(Activity::Quiz))
+                .unwrap_or(Activity::Reading),
             digest: digest(&serde_json::to_vec(raw).unwrap_or_default()),
         }
     }

@@ -12,7 +12,7 @@ use super::read::Reader;
 use crate::data::{self, Column, MAX_VALUES, ReadOptions, Table};
 use crate::descent::Tables;
 use crate::diagnostic::Diagnostic;
-use crate::notation::{count, exact, plural};
+use crate::notation::{count, plural};
 
 const PENGUINS: &[u8] = include_bytes!("../../lessons/data/penguins.csv");
 
@@ -126,12 +126,7 @@ impl Reader<'_> {
                     format!("`{name}` has {}, but `{first}` has {rows}", plural(entries.len() as u64, "value"));
                 self.error(&place.get(name), message, "give every column the same number; \"NA\" marks a gap");
             }
-            let is_gap = |entry: &Entry| matches!(entry, Entry::Text(text) if text.is_empty() || text == "NA");
-            let has_numbers = entries.iter().any(|entry| matches!(entry, Entry::Number(_)));
-            let number = |entry: &Entry| if let Entry::Number(number) = entry { *number } else { f64::NAN };
-            if let Some(row) =
-                entries.iter().position(|entry| has_numbers && !is_gap(entry) && !number(entry).is_finite())
-            {
+            if let Some(row) = Entry::first_misfit(entries) {
                 self.error(
                     &place.get(name).item(row),
                     format!("`{name}` is a column of numbers, and this is not one"),
@@ -139,11 +134,11 @@ impl Reader<'_> {
                 );
             }
             let text = |entry: &Entry| match entry {
-                _ if is_gap(entry) => None,
-                Entry::Text(text) => Some(text.clone()),
-                Entry::Number(number) => Some(exact(*number)),
+                Entry::Text(text) if !entry.is_gap() => Some(text.clone()),
+                _ => None,
             };
-            made.push(match has_numbers {
+            let number = |entry: &Entry| entry.number().unwrap_or(f64::NAN);
+            made.push(match entries.iter().any(|entry| entry.number().is_some()) {
                 true => Column::from_numbers(name, entries.iter().map(number).collect()),
                 false => Column::from_text(name, entries.iter().map(text).collect()),
             });

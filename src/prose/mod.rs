@@ -42,7 +42,7 @@ struct Shared {
     /// What earlier texts of the lesson define.
     macros: Macros,
     /// The lines last asked for, since frame after frame asks for the same.
-    wrapped: Mutex<Option<Wrapped>>,
+    wrapped: Mutex<Option<Box<Wrapped>>>,
 }
 
 #[derive(Debug)]
@@ -114,7 +114,7 @@ impl Prose {
         let mut last = self.0.wrapped.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|last| (last.columns, last.charset) != (columns, charset));
         let lines = || terminal::lines(self.source(), &self.0.macros, columns, charset).into();
-        last.get_or_insert_with(|| Wrapped { columns, charset, lines: lines() }).lines.clone()
+        last.get_or_insert_with(|| Box::new(Wrapped { columns, charset, lines: lines() })).lines.clone()
     }
 
     /// HTML with MathML. It holds no tag of the author's, runs nothing and fetches nothing.

@@ -162,6 +162,29 @@ fn the_lesson_that_is_damaged_starts_sound() {
     assert_eq!(check(LESSON).faults, []);
 }
 
+#[test]
+fn a_long_lesson_is_read_whole_and_its_faults_keep_their_places() {
+    // Long enough to be parsed in several parts, with a table declared between a cell and its descent.
+    let filler = "[[cell]]\ntext = '''\n[[cell]] $x$\n'''\n".repeat(5000);
+    let table = r#"[data.t]
+columns = { x = [1, 2.5e0, # note
+  0x10,], names = ['a', 'c', 'NA'], k = ["\u00e9", "]", ''] }
+"#;
+    let descent = "[cell.descent]\ndata = 't'\nfunction = '(w - x)^2'\nstart = { w = 0 }\nrate = 0.1\n";
+    let text = format!("title = 'a'\n{filler}[[cell]]\nid = 'fit'\n{table}{descent}{filler}");
+    let lesson = check(&text).lesson.unwrap();
+    assert_eq!((lesson.cells.len(), &*lesson.cells[10_000].id), (10_001, "cell-10001"));
+    assert!(lesson.cells[5000].descent().is_some());
+    let mut csv = Vec::new();
+    lesson.tables["t"].write_csv(&mut csv).unwrap();
+    assert_eq!(str::from_utf8(&csv).unwrap(), "x,names,k\n1,a,é\n2.5,c,]\n16,NA,NA\n");
+
+    for (old, new) in [("rate", "raet"), ("0x10", "'ten'"), ("0x10", "true"), ("'fit'", "'cell-1'")] {
+        let text = text.replace(old, new);
+        assert_eq!(&text[check(&text).faults[0].span.clone().unwrap()], new);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(300) })]
 
