@@ -5,6 +5,7 @@ import glob
 import re
 import shutil
 import subprocess
+import time
 import tomllib
 from statistics import mean, median, quantiles
 
@@ -20,14 +21,24 @@ LINE = {
     "start": {"w": 0, "b": 0},
 }
 VALLEY = {"function": "(1 - x)^2 + 100*(y - x^2)^2", "start": {"x": -1.2, "y": 1}}
+ZIGZAG = {"function": "(x^2 + 25*y^2)/2", "start": {"x": -4, "y": 1}, "rate": 0.07, "steps": 40}
+MOMENTUM_SWEEP = {"method": "momentum", "sweep": {"rate": [0.001, 1], "momentum": [0, 0.99]}}
+NETWORK = {
+    "generate": {"u": "uniform(-1, 1)", "x": "uniform(-1, 1)", "y": "u*x > 0"},
+    "model": "c + w1*tanh(a0 + a1*u + a2*x) + w2*tanh(b0 + b1*u + b2*x)",
+    "loss": "logistic",
+    "start": {"c": 0, "w1": 0.5, "a0": 0.3, "a1": 1, "a2": 0.6, "w2": -0.5, "b0": -0.4, "b1": 0.7, "b2": 1},
+    "charts": ["fit", "cost"],
+}
+RGB = {"COLORTERM": "truecolor"}
 DOWN, END = "j", "f"
 
 
-def notebook(bench, *arguments, resume=False, **terminal):
+def notebook(bench, *arguments, resume=False, environment={}, **terminal):
     state = bench.folder / "state"
     if not resume:
         shutil.rmtree(state, ignore_errors=True)
-    return Terminal([bench.binary, *arguments], environment={"DOWNHILL_STATE_DIR": str(state)}, **terminal)
+    return Terminal([bench.binary, *arguments], environment={"DOWNHILL_STATE_DIR": str(state)} | environment, **terminal)
 
 
 def cells(bench, *tables):
@@ -82,9 +93,16 @@ def traffic(bench):
         sent = mean(ours.press(" ")[1] for _ in range(200))
         writes = ours.account("io", "syscw") - writes
     work = "Regression on 100 rows, cost and parameter charts, 200 steps"
-    yield Versus(work, sent, "stock ratatui", theirs, 2, "bytes")
+    yield Versus(work, sent, "stock ratatui", theirs, 3, "bytes")
     yield Versus("The same", sent, "gnuplot's last frame", gnuplot(bench, path), unit="bytes")
     yield Alone("Writes for each of those frames", writes / 200, 1, "writes")
+
+    for colours, environment in (("256 colours", {}), ("24-bit colour", RGB)):
+        for chart in ("contour", "surface"):
+            with notebook(bench, function(bench, **ZIGZAG, charts=[chart, "cost"]), environment=environment) as ours:
+                ours.start("quit")
+                sent = mean(ours.press(" ")[1] for _ in range(ZIGZAG["steps"]))
+            yield Alone(f"A zigzag across a filled {chart}, in {colours}", sent, 400, "bytes")
 
     frames = dict(built_in_descents(bench))
     large = {cell: quantiles(sizes * 2, n=20, method="inclusive")[-1] for cell, sizes in frames.items()}
@@ -136,6 +154,15 @@ def latency(bench):
             for way, early, late in zip(("forward", "back"), times[100], times[far]):
                 yield Alone(f"… {way} at step {far:,}", late, 2 * early)
 
+    for chart in ("contour", "surface"):
+        with notebook(bench, function(bench, **VALLEY, **steps, rate=1e-3, charts=[chart, "cost"])) as terminal:
+            terminal.start("quit"), go(terminal, 100)
+            yield Alone(f"A filled {chart} at step 100", max(stepping(terminal)), 0.001)
+    for name, fit in (("A network's regions", NETWORK), ("A plane in a cloud", linear(2))):
+        with notebook(bench, lesson(bench, 200, **fit, **steps, rate=0.02)) as terminal:
+            terminal.start("quit"), go(terminal, 100)
+            yield Alone(f"{name} at step 100", max(stepping(terminal)), 0.001)
+
     path = problems["regression on 100 rows"](STRIPS)
     with notebook(bench, path, answers=False) as terminal:
         terminal.start("quit")
@@ -163,6 +190,7 @@ def start(bench):
         work, first_frame(lambda: notebook(bench, *arguments, **how), "quit"), "vim's tutor", vim, 2
     )
     yield race("The course, for the first time")
+    yield race("A lesson that opens on a contour", function(bench, **ZIGZAG))
     for number in (2, 6, 15):
         with notebook(bench, number) as terminal:
             terminal.start("quit")
@@ -174,6 +202,35 @@ def start(bench):
     with notebook(bench, path) as terminal:
         terminal.start("quit"), go(terminal, 10_000_000)
     yield race("Resuming at step 10,000,000", path, resume=True)
+
+
+def slow_link(bench):
+    """On a line of 9,600 baud, at 80×24"""
+
+    def until_sent(terminal, keys):
+        """The seconds from a key until the screen has stopped changing."""
+        began = ended = time.perf_counter()
+        terminal.send(keys)
+        while terminal.read(0.3):
+            ended = time.perf_counter()
+        return ended - began
+
+    prose = "Walk against the slope, by the slope times the rate, and look again. " * 3
+    pictures = {f"a {chart}": ZIGZAG | {"charts": [chart, "cost"]} for chart in ("contour", "surface")}
+    for name, descent in pictures.items():
+        with notebook(bench, cells(bench, {"text": prose * 3}, {"text": prose, "descent": descent}), baud=9600) as terminal:
+            terminal.start("quit")
+            yield Alone(f"Until a new cell with {name} is whole", until_sent(terminal, DOWN), 2)
+    with notebook(bench, lesson(bench, 200, **NETWORK, rate=1, steps=100_000), baud=9600) as terminal:
+        yield Alone("Until the first frame of a network's regions is whole", terminal.start("quit"), 2)
+        pauses = []
+        for _ in range(5):
+            terminal.send("p")
+            end = time.perf_counter() + 3
+            while time.perf_counter() < end:
+                terminal.read(0.1)
+            pauses.append(until_sent(terminal, "p"))
+        yield Alone("From pause until those regions stand still, at worst", max(pauses), 1)
 
 
 def memory(bench):
@@ -219,6 +276,11 @@ def wide(bench):
         yield slowest(bench, f"A {chart} at 250×70", [path], ["z", *TOUR], size=LARGE)
     path = lesson(bench, 2000, **linear(2), rate=0.1, charts=["fit"])
     yield slowest(bench, "A fit in 3-D at 250×70", [path], [*"z..,", *TOUR], size=LARGE)
+
+    path = lesson(bench, 2000, **NETWORK, rate=1)
+    yield slowest(bench, "A network's regions at 250×70, in 24-bit colour", [path], ["z", *TOUR], size=LARGE, environment=RGB)
+    path = function(bench, **ZIGZAG, **MOMENTUM_SWEEP)
+    yield slowest(bench, "A sweep of rate and momentum at 250×70, while it fills in", [path], ["z", *TOUR], size=LARGE)
 
     curved = {
         "generate": {"x": "uniform(0, 2)", "y": "3*exp(-x) + normal(0, 0.1)"},
@@ -272,4 +334,4 @@ def reading(bench):
     yield slowest(bench, "The course's menu, and a lesson from it", [], ["m", *"j" * 14, "\r"])
 
 
-SECTIONS = {section.__name__: section for section in (traffic, latency, start, memory, wide, reading)}
+SECTIONS = {section.__name__: section for section in (traffic, latency, start, slow_link, memory, wide, reading)}

@@ -18,13 +18,15 @@ PATIENCE = 120
 
 
 class Terminal:
-    def __init__(self, command, size=(80, 24), environment={}, answers=True):
-        """With `answers`, it replies when asked where the cursor is, as real terminals do."""
+    def __init__(self, command, size=(80, 24), environment={}, answers=True, baud=None):
+        """With `answers`, it replies when asked where the cursor is, as real terminals do. With `baud`, it takes output no
+        faster than such a line carries it."""
+        self.baud, self.unasked = baud, b""
         self.answers, self.screen, self.unshown = answers, pyte.Screen(*size), b""
         self.stream = pyte.ByteStream(self.screen)
         self.line, other = os.openpty()
         fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        environment = os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"} | environment
+        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "", "LC_ALL": "C.UTF-8"} | environment
         self.started = time.perf_counter()
         # In a session of its own, the program cannot reach the terminal that the benchmark runs in.
         self.process = subprocess.Popen(
@@ -42,12 +44,18 @@ class Terminal:
 
     def read(self, seconds):
         """Some output, or none if there is none for so long."""
+        most = 24 if self.baud else 1 << 16
         try:
-            output = os.read(self.line, 1 << 16) if select.select([self.line], [], [], seconds)[0] else b""
+            output = os.read(self.line, most) if select.select([self.line], [], [], seconds)[0] else b""
         except OSError:
             raise SystemExit(f"{self.process.args[0]} has ended:\n{self.text()}") from None
-        if self.answers and QUESTION in output:
-            os.write(self.line, ANSWER * output.count(QUESTION))
+        if self.baud:
+            time.sleep(len(output) * 10 / self.baud)
+        # A question may be split between two reads.
+        *asked, rest = (self.unasked + output).split(QUESTION)
+        self.unasked = rest[-len(QUESTION) :]
+        if self.answers and asked:
+            os.write(self.line, ANSWER * len(asked))
         self.unshown += output
         return output
 
@@ -71,7 +79,9 @@ class Terminal:
         while word.encode() not in self.unshown:
             self.wait()
         seconds = time.perf_counter() - self.started
-        self.drain()
+        # A second frame fills the charts, once the first has shown that the link is fast.
+        while self.drain() or self.read(0.05):
+            pass
         return seconds
 
     def respond(self, event):
@@ -83,8 +93,11 @@ class Terminal:
         first = self.wait()
         return time.perf_counter() - began, len(first) + self.drain()
 
+    def send(self, keys):
+        os.write(self.line, keys.encode())
+
     def press(self, keys):
-        return self.respond(lambda: os.write(self.line, keys.encode()))
+        return self.respond(lambda: self.send(keys))
 
     def until(self, holds):
         """Waits for a screen of whose text this holds."""

@@ -33,7 +33,11 @@ impl clap::Args for Flags {
                 ),
                 "constants" => ("k=0.1", described.to_owned()),
                 "bounds" => ("m=0..inf", "The range that a parameter is clamped to after each step".to_owned()),
-                "view" => ("x=-3..3", "The range charted for a parameter".to_owned()),
+                "view" => ("x=-3..3", "The range charted for a parameter or for the cost".to_owned()),
+                "sweep" => {
+                    ("rate=0.001..1", "Chart the final cost over one or two settings, constants or starts".to_owned())
+                }
+                "overlay" => ("NAME", format!("{described} [nudge, curvature, chord]")),
                 "charts" => ("cost,fit", described.to_owned()),
                 "rate" => ("RATE", format!("{described} Without it, a stable one is chosen")),
                 key if Changes::choices(key).len() > 1 && key != "standardize" => {
@@ -81,7 +85,7 @@ impl Flags {
                 continue;
             }
             let value = match key.as_str() {
-                "view" => toml::Value::try_from(Changes::typed("bounds", text).map_err(wrong)?.bounds).ok(),
+                "view" | "sweep" => toml::Value::try_from(Changes::typed("bounds", text).map_err(wrong)?.bounds).ok(),
                 "charts" => Some(text.split(',').map(str::trim).collect::<Vec<_>>().into()),
                 "label" => None,
                 _ => text.parse().ok(),

@@ -94,8 +94,14 @@ fn charts(descent: &Descent, shown: &[Shown], form: &dyn Form) -> String {
     kinds.sort_by_key(|kind| kind.is_timeline());
     let charts = kinds
         .into_iter()
-        .filter_map(|kind| Some((kind, scene(settings.iter().position(|settings| kind.suits(settings).is_ok())?))));
-    form.charts(&ChartRenderer::default(), &charts.collect::<Vec<_>>())
+        .filter_map(|kind| Some((kind, scene(settings.iter().position(|settings| display.offers(kind, settings))?))));
+    let (renderer, charts) = (ChartRenderer::default(), charts.collect::<Vec<_>>());
+    for (kind, scene) in &charts {
+        while renderer.has_work(&[*kind], scene) {
+            renderer.work(scene);
+        }
+    }
+    form.charts(&renderer, &charts)
 }
 
 /// Where each run ends, beside the exact minimum, and what the tutor makes of it.

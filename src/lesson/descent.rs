@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::display::Display;
 use super::document::Place;
 use super::read::Reader;
 use super::{Challenge, DisplayKeys, MAX_RUNS, PROSE_COLUMNS, PROSE_ROWS, raw};
 use crate::descent::{Changes, Fault, Run, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Range;
-use crate::notation::{Charset, list};
-use crate::plot::{Axis, ChartKind, Scene, Shown};
+use crate::notation::Charset;
 use crate::prose::Prose;
 
 #[derive(Debug)]
@@ -30,17 +30,6 @@ pub struct Labelled {
     pub settings: Arc<Settings>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Display {
-    /// `None` leaves the choice to the problem.
-    pub charts: Option<Vec<ChartKind>>,
-    pub view: IndexMap<String, [f64; 2]>,
-    pub axis: Axis,
-    pub stride: u64,
-    pub reveal: bool,
-    pub predict: u64,
-}
-
 #[derive(Debug)]
 pub struct Note {
     pub step: u64,
@@ -52,106 +41,14 @@ pub struct Note {
 impl Descent {
     /// A descent of one run, with nothing beside it.
     pub fn single(settings: Settings, keys: &DisplayKeys) -> Result<Self, Vec<Fault>> {
+        let (display, faults) = Display::new(keys, &[&settings]);
         let runs = vec![Labelled { label: main_label(keys), settings: Arc::new(settings) }];
-        let faults = display_faults(keys, &runs);
-        if faults.is_empty() {
-            Ok(Self { runs, display: Display::new(keys), notes: Vec::new(), challenge: None })
-        } else {
-            Err(faults)
-        }
-    }
-}
-
-impl Display {
-    fn new(keys: &DisplayKeys) -> Self {
-        Self {
-            charts: keys.charts.clone(),
-            view: keys.view.clone().unwrap_or_default(),
-            axis: keys.axis.unwrap_or_default(),
-            stride: keys.stride.unwrap_or(1),
-            reveal: keys.reveal.unwrap_or(true),
-            predict: keys.predict.unwrap_or(0),
-        }
-    }
-
-    /// These runs as the lesson shows them.
-    pub fn scene<'a>(&'a self, runs: Vec<Shown<'a>>, focus: usize) -> Scene<'a> {
-        let Self { view, axis, reveal, .. } = self;
-        Scene {
-            runs,
-            focus,
-            replaced: None,
-            view,
-            held_ranges: None,
-            axis: *axis,
-            overlay: None,
-            reveal: *reveal,
-            turn: 0,
-        }
-    }
-
-    /// The lesson's charts, as far as they suit any of these settings, or else the problem's own.
-    pub fn charts_for(&self, settings: &[&Settings]) -> Vec<ChartKind> {
-        let suited = |kind: &ChartKind| settings.iter().any(|settings| kind.suits(settings).is_ok());
-        let charts: Vec<ChartKind> = self.charts.iter().flatten().copied().filter(suited).collect();
-        if charts.is_empty() { ChartKind::defaults(settings[0]) } else { charts }
+        if faults.is_empty() { Ok(Self { runs, display, notes: Vec::new(), challenge: None }) } else { Err(faults) }
     }
 }
 
 fn main_label(keys: &DisplayKeys) -> String {
     keys.label.clone().unwrap_or_else(|| "main".to_owned())
-}
-
-fn display_faults(keys: &DisplayKeys, runs: &[Labelled]) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    let mut fault =
-        |key: &str, message: String, help: &str| faults.push(Fault::new(key, Diagnostic::error(message).help(help)));
-    let main = &runs[0].settings;
-    let suited = list(
-        ChartKind::ALL.iter().filter(|kind| kind.suits(main).is_ok()).map(|kind| format!("\"{}\"", kind.name())),
-        "or",
-    );
-    for kind in keys.charts.iter().flatten().filter(|kind| runs.iter().all(|run| kind.suits(&run.settings).is_err())) {
-        let reason = kind.suits(main).err().unwrap_or_default();
-        fault(
-            "charts",
-            format!("the {} chart does not suit this descent: {reason}", kind.name()),
-            &format!("use {suited}"),
-        );
-    }
-    if keys
-        .charts
-        .as_ref()
-        .is_some_and(|charts| charts.is_empty() || (1..charts.len()).any(|at| charts[..at].contains(&charts[at])))
-    {
-        fault(
-            "charts",
-            "`charts` must name at least one chart, and each only once".to_owned(),
-            &format!("use {suited}"),
-        );
-    }
-    for (name, [low, high]) in keys.view.iter().flatten() {
-        if !runs.iter().any(|run| run.settings.names().contains(name)) {
-            fault(
-                &format!("view.{name}"),
-                format!("`{name}` is not a parameter"),
-                &format!("use {}", list(main.names(), "or")),
-            );
-        } else if !(low < high && (high - low).is_finite()) {
-            fault(
-                &format!("view.{name}"),
-                "a view must run from a lower number to a higher one".to_owned(),
-                "write it like [-3, 3]",
-            );
-        }
-    }
-    if keys.stride == Some(0) {
-        fault("stride", "`stride` must be at least 1".to_owned(), "it is the number of steps for one key press");
-    }
-    if keys.axis == Some(Axis::Rows) && runs.iter().any(|run| run.settings.objective.rows().is_none()) {
-        fault("axis", "with no `data` there are no rows to chart against".to_owned(), "remove `axis`");
-    }
-    faults
 }
 
 impl Reader<'_> {
@@ -194,7 +91,8 @@ impl Reader<'_> {
             runs.extend(self.settings(&main, &compare.keys, &place).map(|settings| Labelled { label, settings }));
         }
         let complete = runs.len() == 1 + compared.len();
-        for fault in display_faults(&raw.display, &runs).into_iter().filter(|_| complete) {
+        let (display, faults) = Display::new(&raw.display, &runs.iter().map(|run| &*run.settings).collect::<Vec<_>>());
+        for fault in faults.into_iter().filter(|_| complete) {
             self.report(&here.dotted(&fault.key), fault.diagnostic);
         }
 
@@ -211,7 +109,7 @@ impl Reader<'_> {
         }
         let challenge =
             cell.challenge.as_ref().and_then(|challenge| self.challenge(challenge, &main, &place.get("challenge")));
-        Some(Descent { runs, display: Display::new(&raw.display), notes, challenge })
+        Some(Descent { runs, display, notes, challenge })
     }
 
     /// The settings that a change to `base` gives.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::descent::{Changes, Status};
-use crate::plot::{Axis, ChartKind};
+use crate::plot::{Axis, ChartKind, Overlay};
 use crate::tutor::Kind;
 
 /// A lesson for downhill, the notebook that teaches gradient descent.
@@ -118,8 +118,13 @@ pub struct Display {
     pub label: Option<String>,
     /// The charts to show, the most important first. The default suits the problem.
     pub charts: Option<Vec<ChartKind>>,
-    /// The range charted for a parameter, such as `{ x = [-3, 3] }`.
+    /// The range charted for a parameter or for the `cost`, such as `{ x = [-3, 3] }`.
     pub view: Option<IndexMap<String, [f64; 2]>>,
+    /// The range of one or two settings, constants or starts to chart the final cost over, such as
+    /// `{ rate = [0.001, 1] }`.
+    pub sweep: Option<IndexMap<String, SweptRanges>>,
+    /// What the curve chart adds to the curve, where the run stands.
+    pub overlay: Option<Overlay>,
     /// What to chart against. With "rows", compared runs step by equal rows.
     pub axis: Option<Axis>,
     /// The steps taken by one key press. The default is 1.
@@ -128,6 +133,14 @@ pub struct Display {
     pub reveal: Option<bool>,
     /// How many first steps the learner is asked to guess. The default is 0.
     pub predict: Option<u64>,
+}
+
+/// A range or, as TOML reads `constants.k = [0, 1]`, a table of them.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum SweptRanges {
+    One([f64; 2]),
+    Parts(IndexMap<String, [f64; 2]>),
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

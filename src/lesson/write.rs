@@ -8,7 +8,6 @@ use toml::{Table, Value};
 
 use super::{Display, DisplayKeys, Labelled, Lesson, Recipe};
 use crate::descent::Changes;
-use crate::plot::Axis;
 
 /// A lesson of one cell with these runs. `lesson` gives its title and its tables. A data file under `folder`, where the
 /// lesson will be kept, gets a relative path, so that the two can move together.
@@ -25,19 +24,9 @@ pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display
     section(&mut toml, "[[cell]]", Table::from_iter([("text".to_owned(), text.into())]));
 
     let main = &runs[0].settings;
-    let names: Vec<&String> = runs.iter().flat_map(|run| run.settings.names()).collect();
-    let view = display.view.iter().filter(|(name, _)| names.contains(name)).map(|(name, range)| (name.clone(), *range));
     let shown = DisplayKeys {
         label: Some(runs[0].label.clone()).filter(|label| label != "main"),
-        charts: display
-            .charts
-            .as_ref()
-            .map(|_| display.charts_for(&runs.iter().map(|run| &*run.settings).collect::<Vec<_>>())),
-        view: Some(view.collect()).filter(|view: &indexmap::IndexMap<_, _>| !view.is_empty()),
-        axis: Some(display.axis).filter(|axis| *axis != Axis::Steps),
-        stride: Some(display.stride).filter(|stride| *stride != 1),
-        reveal: Some(display.reveal).filter(|reveal| !reveal),
-        predict: Some(display.predict).filter(|predict| *predict > 0),
+        ..display.keys(&runs.iter().map(|run| &*run.settings).collect::<Vec<_>>())
     };
     section(&mut toml, "[cell.descent]", effective(&main.keys).into_iter().chain(table(&shown)).collect());
 

@@ -1,5 +1,7 @@
 //! The charts that a lesson can ask for, and which problems each one suits.
 
+use std::ops::RangeInclusive;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,10 +30,12 @@ pub enum ChartKind {
     Surface,
     /// The data against the model: a curve for one column, a 3-D view for two, predicted against actual for more.
     Fit,
+    /// The final cost over the range of one setting, or a map of it over two, as `sweep` gives them.
+    Sweep,
 }
 
 impl ChartKind {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Cost,
         Self::Excess,
         Self::Parameters,
@@ -41,6 +45,7 @@ impl ChartKind {
         Self::Paths,
         Self::Surface,
         Self::Fit,
+        Self::Sweep,
     ];
 
     /// The name that a lesson uses.
@@ -55,6 +60,7 @@ impl ChartKind {
             Self::Paths => "paths",
             Self::Surface => "surface",
             Self::Fit => "fit",
+            Self::Sweep => "sweep",
         }
     }
 
@@ -66,7 +72,7 @@ impl ChartKind {
             false => Err(format!("it needs exactly {}, not {count}", plural(wanted as u64, "parameter"))),
         };
         match self {
-            Self::Cost | Self::Parameters | Self::Rate => Ok(()),
+            Self::Cost | Self::Parameters | Self::Rate | Self::Sweep => Ok(()),
             Self::Excess => settings.exact().map(drop).map_err(|missing| {
                 format!("it needs an exact minimum, and {}", missing.reason(objective.rows().is_some()))
             }),
@@ -113,8 +119,14 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    /// The most times that a nudge can be shrunk before rounding would spoil its slope.
-    pub const MOST_TURNS: i32 = 15;
+    /// The turns that change it, if any do. A nudge only shrinks, and stops before rounding would spoil its slope.
+    pub fn turns(self) -> Option<RangeInclusive<i32>> {
+        match self {
+            Self::Nudge => Some(-15..=0),
+            Self::Chord => Some(i32::MIN..=i32::MAX),
+            Self::Curvature => None,
+        }
+    }
 }
 
 /// What the charts of a run's history are drawn against.

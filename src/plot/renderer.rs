@@ -1,6 +1,7 @@
-//! Chooses the charts that fit and describes each. It keeps only caches, so what it draws depends on the scene alone.
+//! Chooses the charts that fit and describes each. It keeps only caches, so once its work is done what it draws
+//! depends on the scene alone.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,21 +9,26 @@ use ratatui::layout::Rect;
 
 use super::chart::{Chart, Medium, Panel};
 use super::kind::ChartKind;
-use super::kinds::{contour, curve, fit, surface, timeline};
+use super::kinds::{contour, curve, fit, surface, sweep, timeline};
 use super::layout::{self, Request};
 use super::render::svg;
 use super::runs::{PlottedRun, PlottedRuns, RunCache};
 use super::scene::{Scene, Shown};
+use super::sweep::Trials;
+use crate::descent::Settings;
 
 /// Caches kept of runs that have left the scene, since a learner often goes back to one.
 const SPARE_CACHES: usize = 2;
+/// The sweeps that are kept, for the same reason.
+const MOST_SWEEPS: usize = 4;
 /// The most parameters that get a chart each.
 const MOST_PARAMETER_CHARTS: usize = 12;
 
 #[derive(Default)]
 pub struct ChartRenderer {
-    /// The one most recently used comes last.
+    /// In each of these, the one most recently used comes last.
     caches: RefCell<Vec<Rc<RunCache>>>,
+    sweeps: RefCell<Vec<Trials>>,
 }
 
 /// A chart with its place on the screen.
@@ -50,9 +56,21 @@ impl ChartRenderer {
                 if count <= 3 || !timeline::can_share_a_scale(runs) { count.min(MOST_PARAMETER_CHARTS) } else { 1 };
             let panel = Panel { columns: 48, rows: if kind.is_timeline() { 14 } else { 19 }, medium: Medium::Svg };
             let parts = split(&suitable(&[kind], runs), runs, parts);
-            parts.into_iter().map(|part| svg::draw(&describe(part, runs, panel), panel)).collect()
+            parts.into_iter().map(|part| svg::draw(&self.describe(part, runs, panel), panel)).collect()
         };
         self.with_runs(scene, draw).unwrap_or_default()
+    }
+
+    /// Whether one of these charts is a sweep that has trials left to run.
+    pub fn has_work(&self, kinds: &[ChartKind], scene: &Scene) -> bool {
+        kinds.contains(&ChartKind::Sweep) && self.trials(scene).is_some_and(|trials| trials.has_work())
+    }
+
+    /// Does about a millisecond of that work.
+    pub fn work(&self, scene: &Scene) {
+        if let Some(mut trials) = self.trials(scene) {
+            trials.work();
+        }
     }
 
     /// The range of each parameter that the focus's curve or contour is sure to show. None if it has neither.
@@ -70,11 +88,36 @@ impl ChartRenderer {
         let place_all = |runs: &PlottedRuns| {
             let place = |(part, area): (Part, Rect)| {
                 let panel = Panel { columns: area.width.into(), rows: area.height.into(), medium };
-                Placed { kind: part.kind, chart: describe(part, runs, panel), panel, area }
+                Placed { kind: part.kind, chart: self.describe(part, runs, panel), panel, area }
             };
             arrange(&suitable(kinds, runs), runs, area).into_iter().map(place).collect()
         };
         if area.is_empty() { Vec::new() } else { self.with_runs(scene, place_all).unwrap_or_default() }
+    }
+
+    fn describe(&self, Part { kind, index, parts }: Part, runs: &PlottedRuns, panel: Panel) -> Chart {
+        let count = runs.focus.settings().names().len();
+        match (kind, runs.focus.run.objective().fit()) {
+            (ChartKind::Parameters, _) if parts < count && timeline::can_share_a_scale(runs) => {
+                timeline::parameters(runs, panel)
+            }
+            (ChartKind::Parameters, _) => {
+                let mut chart = timeline::parameter(index, runs, panel);
+                if index + 1 == parts && parts < count {
+                    chart.note(format!("{parts} of {count}"));
+                }
+                chart
+            }
+            (ChartKind::Excess, _) => timeline::excess(runs, panel),
+            (ChartKind::Rate, _) => timeline::rate(runs, panel),
+            (ChartKind::Curve, _) => curve::chart(runs, panel),
+            (ChartKind::Contour, _) => contour::chart(runs, panel),
+            (ChartKind::Paths, _) => contour::chart_of_one(mapped(runs)[index], runs, panel),
+            (ChartKind::Surface, _) => surface::chart(runs, panel),
+            (ChartKind::Fit, Some(model)) => fit::chart(runs, model, panel),
+            (ChartKind::Sweep, _) if let Some(trials) = self.trials(runs.scene) => sweep::chart(runs, &trials, panel),
+            (ChartKind::Cost | ChartKind::Fit | ChartKind::Sweep, _) => timeline::cost(runs, panel),
+        }
     }
 
     /// Lends the scene's runs, each with its cache. `None` if the scene has no focus.
@@ -95,6 +138,24 @@ impl ChartRenderer {
         Some(work(&PlottedRuns { scene, focus: *all.last()?, all }))
     }
 
+    /// The trials of the scene's sweep. They stay as they are when only a swept setting changes.
+    fn trials(&self, scene: &Scene) -> Option<RefMut<'_, Trials>> {
+        let (sweep, mut sweeps) = (scene.sweep?, self.sweeps.borrow_mut());
+        let focus = scene.runs.get(scene.focus)?.run.settings();
+        if !sweeps.last().is_some_and(|last| last.sweep == *sweep && Arc::ptr_eq(&last.base, focus)) {
+            let settings = swept_settings(scene)?;
+            let other_keys = sweep.other_keys(settings);
+            let trials = match sweeps.iter().position(|old| old.sweep == *sweep && old.other_keys == other_keys) {
+                Some(known) => sweeps.remove(known),
+                None => Trials::new(sweep, settings),
+            };
+            let unused = sweeps.len().saturating_sub(MOST_SWEEPS - 1);
+            sweeps.drain(..unused);
+            sweeps.push_mut(trials).base = settings.clone();
+        }
+        RefMut::filter_map(sweeps, |sweeps| sweeps.last_mut()).ok()
+    }
+
     fn cache(&self, shown: Shown) -> Rc<RunCache> {
         let (mut caches, settings) = (self.caches.borrow_mut(), shown.run.settings());
         let cache = match caches.iter().position(|cache| Arc::ptr_eq(&cache.settings, settings)) {
@@ -107,7 +168,17 @@ impl ChartRenderer {
 }
 
 fn suitable(kinds: &[ChartKind], runs: &PlottedRuns) -> Vec<ChartKind> {
-    kinds.iter().copied().filter(|kind| kind.suits(runs.focus.settings()).is_ok()).collect()
+    let suits = |kind: &ChartKind| match kind {
+        ChartKind::Sweep => swept_settings(runs.scene).is_some(),
+        kind => kind.suits(runs.focus.settings()).is_ok(),
+    };
+    kinds.iter().copied().filter(suits).collect()
+}
+
+/// The settings that the scene's sweep varies: the focus's, or else those of the first run that it applies to.
+fn swept_settings<'a>(scene: &Scene<'a>) -> Option<&'a Arc<Settings>> {
+    let mut settings = scene.runs.get(scene.focus).into_iter().chain(&scene.runs).map(|shown| shown.run.settings());
+    settings.find(|settings| scene.sweep.is_some_and(|sweep| sweep.applies_to(settings)))
 }
 
 /// The charts for these kinds, with so many for the parameters.
@@ -169,28 +240,4 @@ fn request(part: Part, charts: usize, runs: &PlottedRuns) -> Request {
         false => 28,
     };
     Request { is_timeline: part.kind.is_timeline(), is_multiple: part.parts > 1, least_columns }
-}
-
-fn describe(Part { kind, index, parts }: Part, runs: &PlottedRuns, panel: Panel) -> Chart {
-    let count = runs.focus.settings().names().len();
-    match (kind, runs.focus.run.objective().fit()) {
-        (ChartKind::Parameters, _) if parts < count && timeline::can_share_a_scale(runs) => {
-            timeline::parameters(runs, panel)
-        }
-        (ChartKind::Parameters, _) => {
-            let mut chart = timeline::parameter(index, runs, panel);
-            if index + 1 == parts && parts < count {
-                chart.note(format!("{parts} of {count}"));
-            }
-            chart
-        }
-        (ChartKind::Excess, _) => timeline::excess(runs, panel),
-        (ChartKind::Rate, _) => timeline::rate(runs, panel),
-        (ChartKind::Curve, _) => curve::chart(runs, panel),
-        (ChartKind::Contour, _) => contour::chart(runs, panel),
-        (ChartKind::Paths, _) => contour::chart_of_one(mapped(runs)[index], runs, panel),
-        (ChartKind::Surface, _) => surface::chart(runs, panel),
-        (ChartKind::Fit, Some(model)) => fit::chart(runs, model, panel),
-        (ChartKind::Cost | ChartKind::Fit, _) => timeline::cost(runs, panel),
-    }
 }

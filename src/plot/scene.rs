@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::kind::{Axis, Overlay};
+use super::sweep::Sweep;
 use crate::descent::Run;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,7 @@ pub struct Scene<'a> {
     pub held_ranges: Option<&'a [[f64; 2]]>,
     pub axis: Axis,
     pub overlay: Option<Overlay>,
+    pub sweep: Option<&'a Sweep>,
     /// Whether to mark the exact minimum.
     pub reveal: bool,
     /// The key presses by which a 3-D view has been turned, or an overlay widened.

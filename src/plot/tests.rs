@@ -30,6 +30,7 @@ struct Fixture {
     hidden: bool,
     turn: i32,
     overlay: Option<Overlay>,
+    sweep: Option<Sweep>,
     held_ranges: Option<Vec<[f64; 2]>>,
     renderer: ChartRenderer,
 }
@@ -68,6 +69,7 @@ impl Fixture {
             held_ranges: self.held_ranges.as_deref(),
             axis: self.axis,
             overlay: self.overlay,
+            sweep: self.sweep.as_ref(),
             reveal: !self.hidden,
             turn: self.turn,
         }
@@ -386,9 +388,67 @@ fn a_chord_shows_whether_the_curve_is_convex_and_a_parabola_its_curvature() {
         let fixture = Fixture::of(&format!("{SQUARE}; function = '{function}'"), &[]);
         Fixture { overlay: Some(overlay), view: [("x".to_owned(), [-1.6, 1.6])].into(), ..fixture }.alone(Curve)
     };
-    assert!(chart("x^4 - 2*x^2", Overlay::Chord).contains("under the curve"));
-    assert!(["x^4", "2*x"].iter().all(|function| !chart(function, Overlay::Chord).contains("under")));
+    assert!(chart("x^4 - 2*x^2", Overlay::Chord).contains("dips under"));
+    assert!(["x^4", "2*x"].iter().all(|function| chart(function, Overlay::Chord).contains("never under")));
     assert!(chart("x^4", Overlay::Curvature).contains("curvature 12"));
+}
+
+/// The runs with a sweep over these ranges, before any of its trials.
+fn sweeping(keys: &str, ranges: &[(&str, [f64; 2])]) -> Fixture {
+    let fixture = Fixture::of(keys, &[]);
+    let ranges: Vec<_> = ranges.iter().map(|(name, range)| ((*name).to_owned(), *range)).collect();
+    Fixture { sweep: Some(Sweep::new(&ranges, fixture.runs[0].settings()).unwrap()), ..fixture }
+}
+
+/// Finishes the sweep, and returns the slices of work that this took.
+fn finish(fixture: &Fixture) -> usize {
+    let has_work = |_: &usize| fixture.renderer.has_work(&[ChartKind::Sweep], &fixture.scene());
+    (0..).take_while(has_work).map(|_| fixture.renderer.work(&fixture.scene())).count()
+}
+
+#[test]
+fn a_sweep_finds_the_rate_that_lands_at_once_and_the_rates_that_climb() {
+    // On 2x², a rate of 1/4 lands on the minimum, and any above 1/2 climbs.
+    let fixture = sweeping("function = '2*x^2'; start = { x = 1 }; rate = 0.1; steps = 3", &[("rate", [0.0, 1.0])]);
+    assert!(fixture.alone(ChartKind::Sweep).contains("working"));
+    finish(&fixture);
+    assert!(fixture.alone(ChartKind::Sweep).contains("best 0.25"));
+    let buffer = fixture.buffer(ChartKind::Sweep, Charset::Ascii, Colours::None);
+    let climbs = |rate| buffer[(fixture.cell_at(ChartKind::Sweep, [rate, 0.0]).x, 6)].symbol() == "x";
+    assert_eq!([0.1, 0.47, 0.53, 0.97].map(climbs), [false, false, true, true]);
+}
+
+#[test]
+fn a_map_of_rate_against_momentum_climbs_past_the_known_limit() {
+    // Momentum is stable while rate × curvature < 2 + 2β (Goh, "Why Momentum Really Works", 2017).
+    let keys = format!("{VALLEY}; method = 'momentum'; momentum = 0.5; steps = 60");
+    let fixture = sweeping(&keys, &[("rate", [0.0, 0.2]), ("momentum", [0.0, 0.8])]);
+    finish(&fixture);
+    let buffer = fixture.buffer(ChartKind::Sweep, Charset::Unicode, Colours::Indexed);
+    for momentum in [0.1, 0.4, 0.7] {
+        let cell = |margin: f64| fixture.cell_at(ChartKind::Sweep, [(2.0 + 2.0 * momentum) / 25.0 + margin, momentum]);
+        assert_eq!([-0.012, 0.012].map(|margin| buffer[cell(margin)].bg == Color::Indexed(52)), [false, true]);
+    }
+    assert_eq!(buffer[fixture.cell_at(ChartKind::Sweep, [0.07, 0.5])].symbol(), "●");
+}
+
+#[test]
+fn a_sweep_starts_again_only_when_a_setting_that_it_does_not_vary_changes() {
+    let keys = "function = 'k*x^2'; constants = { k = 1 }; start = { x = 1 }; rate = 0.1; steps = 5";
+    let mut fixture = sweeping(keys, &[("k", [0.1, 10.0])]);
+    assert!(finish(&fixture) > 0 && fixture.alone(ChartKind::Sweep).contains("best 5"));
+    for (change, starts_again) in [("constants.k = 2", false), ("rate = 0.2", true), ("rate = 0.1", false)] {
+        fixture.runs[0] = run(&format!("{keys}; {change}"));
+        assert_eq!(finish(&fixture) > 0, starts_again, "{change}");
+    }
+}
+
+#[test]
+fn a_sweep_of_whole_numbers_rounds_and_one_that_would_take_too_long_says_so() {
+    let batches = sweeping(&format!("{LINE}; batch = 5; steps = 10"), &[("batch", [1.0, 100.0])]);
+    assert!(finish(&batches) > 0 && batches.alone(ChartKind::Sweep).contains('★'));
+    let endless = sweeping(&format!("{SQUARE}; steps = 1000000000"), &[("rate", [0.01, 1.0])]);
+    assert!(finish(&endless) == 0 && endless.alone(ChartKind::Sweep).contains("too many steps"));
 }
 
 #[test]

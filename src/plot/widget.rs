@@ -23,8 +23,8 @@ pub struct Charts<'a> {
 
 impl Charts<'_> {
     /// The chart under a cell of the screen when the widget is rendered in `area`, and the point in the middle of that
-    /// cell, in the units of the chart's axes. On a map those are the two parameters, and on a curve the parameter
-    /// and a cost. A 3-D view has no such point.
+    /// cell, in the units of the chart's axes. On a map those are the two parameters, on a curve the parameter and a
+    /// cost, and on a sweep its settings. A 3-D view has no such point.
     pub fn point_at(&self, area: Rect, position: Position) -> Option<(ChartKind, [f64; 2])> {
         self.placed(area).into_iter().find_map(|Placed { kind, chart, area, .. }| {
             let plot = plot_area(&chart, area).filter(|plot| chart.axes.is_some() && plot.contains(position))?;

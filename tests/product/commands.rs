@@ -255,3 +255,15 @@ fn completions_cover_the_usual_shells() {
         assert!(downhill(&["completions", shell]).1.contains("standardize"), "{shell}");
     }
 }
+
+#[test]
+fn a_sweep_from_the_command_line_is_saved_with_the_lesson_and_drawn_in_its_handouts() {
+    let call = ["try", "2*x^2", "--start", "x=1", "--steps", "3", "--sweep", "rate=0..1", "--format", "toml"];
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("sweep.toml"), downhill(&call).1).unwrap();
+    for format in ["markdown", "html"] {
+        let (code, handout, faults) = in_folder(folder.path(), &["export", "sweep.toml", "--format", format]);
+        // On 2x², a rate of 1/4 lands on the minimum.
+        assert!(code == 0 && handout.contains("best 0.25") && !handout.contains("working"), "{handout}{faults}");
+    }
+}

@@ -272,6 +272,7 @@ impl Experiment {
             || self.is_checking_goal()
             || matches!(&self.mode, Mode::Ladder(ladder) if ladder.runs.is_busy())
             || (self.view_state.table && self.table.is_busy(self.run()))
+            || (!self.view_state.table && self.charts_have_work())
     }
 
     pub fn start_work(&mut self) {
@@ -293,7 +294,7 @@ impl Experiment {
         if !runs.is_busy() && is_checking_goal {
             return self.check_goal(1);
         } else if !runs.is_busy() {
-            return self.table.work(self.runs.focused());
+            return if self.view_state.table { self.table.work(self.runs.focused()) } else { self.work_on_charts() };
         }
         runs.work();
         if kiosk && runs.slices > change::KIOSK_SLICES && !runs.is_catching_up() {

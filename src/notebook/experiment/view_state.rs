@@ -1,11 +1,13 @@
 //! Which charts a descent shows, and how.
 
+use std::ops::RangeInclusive;
+
 use super::{Experiment, Mode, Runs};
 use crate::lesson::Display;
 use crate::notation::{Charset, Theme, list};
 use crate::notebook::command::Action;
 use crate::notebook::{Reply, say};
-use crate::plot::{ChartKind, Charts, Scene};
+use crate::plot::{ChartKind, Charts, Overlay, Scene};
 
 #[derive(Default)]
 pub struct ViewState {
@@ -32,7 +34,7 @@ impl Experiment {
     }
 
     fn kinds(&self) -> Vec<ChartKind> {
-        let mut kinds = match self.view_state.chart.filter(|kind| kind.suits(self.settings()).is_ok()) {
+        let mut kinds = match self.view_state.chart.filter(|kind| self.offers(*kind)) {
             Some(ChartKind::Cost) => vec![ChartKind::Cost, ChartKind::Parameters],
             Some(kind) => vec![kind, ChartKind::Cost],
             None => self.own_charts(),
@@ -41,8 +43,29 @@ impl Experiment {
         kinds
     }
 
-    pub fn can_turn(&self) -> bool {
-        !self.view_state.table && self.kinds().iter().any(|kind| kind.turns(self.settings()))
+    /// With only one run, a map for each is the contour again.
+    fn offers(&self, kind: ChartKind) -> bool {
+        self.descent.display.offers(kind, self.settings()) && (kind != ChartKind::Paths || self.descent.runs.len() > 1)
+    }
+
+    /// What the keys that turn a chart do to those on show, in a word, and the turns that they go between.
+    pub fn turning(&self) -> Option<(&'static str, RangeInclusive<i32>)> {
+        let kinds = if self.view_state.table { Vec::new() } else { self.kinds() };
+        match self.descent.display.overlay.filter(|_| kinds.contains(&ChartKind::Curve)) {
+            _ if kinds.iter().any(|kind| kind.turns(self.settings())) => Some(("turn", i32::MIN..=i32::MAX)),
+            Some(overlay) => Some((if overlay == Overlay::Nudge { "nudge" } else { "slide" }, overlay.turns()?)),
+            None => None,
+        }
+    }
+
+    /// Whether a sweep that is on show has trials left to run.
+    pub(super) fn charts_have_work(&self) -> bool {
+        let display = &self.descent.display;
+        display.sweep.is_some() && self.renderer.has_work(&self.kinds(), &scene(&self.runs, display, 0))
+    }
+
+    pub(super) fn work_on_charts(&self) {
+        self.renderer.work(&scene(&self.runs, &self.descent.display, 0));
     }
 
     pub fn charts(&self, charset: Charset, theme: Theme) -> Charts<'_> {
@@ -77,7 +100,9 @@ impl Experiment {
                 self.view_state.column =
                     self.view_state.column.saturating_add_signed(by as isize).min(self.settings().names().len() - 1)
             }
-            _ if self.can_turn() => self.view_state.turn = self.view_state.turn.wrapping_add(by),
+            _ if let Some((_, turns)) = self.turning() => {
+                self.view_state.turn = self.view_state.turn.saturating_add(by).clamp(*turns.start(), *turns.end())
+            }
             _ => return say("No chart here is in 3-D. c shows other charts."),
         }
         Reply::Done
@@ -87,7 +112,7 @@ impl Experiment {
     fn next_chart(&mut self) -> Reply {
         let own = self.own_charts();
         let others = ChartKind::ALL.into_iter().rev().filter(|kind| !own.contains(kind));
-        let mut round = own[1..].iter().copied().chain(others).filter(|kind| kind.suits(self.settings()).is_ok());
+        let mut round = own[1..].iter().copied().chain(others).filter(|kind| self.offers(*kind));
         let next = match self.view_state.chart {
             Some(current) => round.skip_while(|kind| *kind != current).nth(1),
             None => round.next(),

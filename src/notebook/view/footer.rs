@@ -130,7 +130,7 @@ fn for_descent(experiment: &Experiment, menu: Option<Offer>) -> Vec<Offer> {
         when(challenge.is_some_and(|challenge| experiment.hint == Some(challenge.hints.len())), UseSolution),
         when(!open, Back),
         when(experiment.descent.runs.len() > 1, NextRun),
-        when(experiment.can_turn(), TurnLeft),
+        experiment.turning().map(|(does, _)| (TurnLeft.offer().0, does)),
         when(open && !ended, Finish),
         when(open && rate, RateUp),
         when(open, Edit),

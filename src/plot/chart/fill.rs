@@ -12,6 +12,8 @@ pub enum Shade {
     Empty,
     /// Ground on a map, in a band of height counted from the lowest.
     Height(u8),
+    /// Where the trials of a sweep end higher than they began.
+    Failed,
     /// Ground on a surface.
     Lit { band: u8, light: u8 },
     /// The cut side of a surface.

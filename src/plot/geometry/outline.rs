@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::plot::chart::{Fill, Point, Shade};
 
 /// How far, in pixels, an outline may stray from the staircase of pixels that it stands for.
-const TOLERANCE: f64 = 0.9;
+const TOLERANCE: f64 = 0.55;
 
 /// A corner between pixels.
 type Corner = [usize; 2];
@@ -34,13 +34,14 @@ fn borders(fill: &Fill) -> BTreeMap<Shade, BTreeMap<Corner, Vec<Corner>>> {
     borders
 }
 
-/// Follows edges from corner to corner until each loop closes.
+/// Follows edges from corner to corner until each loop closes. The middles of the edges make a smoother line
+/// than their ends.
 fn join(mut edges: BTreeMap<Corner, Vec<Corner>>) -> Vec<Vec<Point>> {
     let mut loops = Vec::new();
     for start in edges.keys().copied().collect::<Vec<_>>() {
         let (mut corner, mut points) = (start, Vec::new());
         while let Some(next) = edges.get_mut(&corner).and_then(Vec::pop) {
-            points.push(corner.map(|part| part as f64));
+            points.push([0, 1].map(|axis| (corner[axis] + next[axis]) as f64 / 2.0));
             corner = next;
         }
         points.extend(points.first().copied());

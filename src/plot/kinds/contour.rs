@@ -1,20 +1,12 @@
 //! A map of the cost over its two parameters, with each run's path and the way downhill.
 
-use std::rc::Rc;
-
 use super::parameter_space::{self as space, states};
-use crate::notation::{Charset, Role, digits};
-use crate::plot::chart::{BANDS, Chart, Fill, Key, Mark, Panel, Point, Shade, Stroke, Symbol};
+use super::terrain::{Heights, Terrain, height_key};
+use crate::notation::{Role, digits, short};
+use crate::plot::chart::{Chart, Key, Panel, Point, Stroke, Symbol};
 use crate::plot::geometry::{Bands, HeightGrid, is_cost_sampled};
 use crate::plot::runs::{PlottedRun, PlottedRuns};
 use crate::plot::scale::{Extent, Scale, Spacing};
-
-/// The ground, which is worked out once and then holds still.
-struct Terrain {
-    fill: Rc<Fill>,
-    /// Level lines with their heights, for a fill that has no colour.
-    lines: Vec<Mark>,
-}
 
 pub fn ranges(runs: &PlottedRuns) -> [Extent; 2] {
     space::ranges(&runs.with_same_cost(), 0.3)
@@ -44,9 +36,12 @@ fn draw_map(mut chart: Chart, runs: &PlottedRuns, panel: Panel) -> Chart {
     if is_cost_sampled(focus.run.objective()) {
         chart.note("sampled");
     }
-    let terrain = focus.cache.background((panel, chart.extents(), 0), || Terrain::new(&chart, focus, panel));
-    chart.fill = Some(terrain.fill.clone());
-    chart.marks.extend_from_slice(&terrain.lines);
+    let terrain = focus.cache.backgrounds.get((panel, chart.extents(), 0), || {
+        let grid = &HeightGrid::of_cost(focus.run.objective(), chart.extents(), chart.pixels(panel));
+        let heights = Heights { grid, bands: Bands::of(grid), ceiling: f64::INFINITY, label: &short };
+        Terrain::new(&chart, &heights, panel)
+    });
+    terrain.draw(&mut chart);
     space::draw_bounds(&mut chart, runs);
     let path = |run: &PlottedRun| states(*run).map(|state| [state.parameters[0], state.parameters[1]]).collect();
     let paths: Vec<Vec<Point>> = runs.all.iter().map(path).collect();
@@ -56,58 +51,6 @@ fn draw_map(mut chart: Chart, runs: &PlottedRuns, panel: Panel) -> Chart {
     }
     space::draw_markers(&mut chart, runs, &paths, runs.minimum().map(|at| [at.parameters[0], at.parameters[1]]));
     chart
-}
-
-pub fn height_key(panel: Panel) -> Key {
-    match (panel.fills(), panel.charset()) {
-        (false, Charset::Unicode) => Key::Shades(String::new(), vec![Shade::Height(0); 2], "low".into()),
-        _ => Key::Shades("low".into(), (0..BANDS).map(Shade::Height).collect(), "high".into()),
-    }
-}
-
-impl Terrain {
-    fn new(chart: &Chart, focus: PlottedRun, panel: Panel) -> Self {
-        let grid = HeightGrid::of_cost(focus.run.objective(), chart.extents(), chart.pixels(panel));
-        let bands = Bands::of(&grid);
-        let shade = |at| match grid.height(at) {
-            height if height.is_nan() => Shade::Empty,
-            height => Shade::Height(bands.band(height)),
-        };
-        let mut lines = Vec::new();
-        match (panel.fills(), panel.charset()) {
-            (true, _) => {}
-            (false, Charset::Unicode) => {
-                let levels = bands.0.iter().skip(1).step_by(if chart.y.cells < 20 { 2 } else { 1 });
-                lines.extend(levels.flat_map(|level| labelled_line(chart, &grid, *level)));
-            }
-            // A line would be taken for a path. The high ground is shaded, and the low ground is named.
-            (false, Charset::Ascii) => lines.extend(low_ground(chart, &grid, &bands)),
-        }
-        Self { fill: Rc::new(Fill::from_fn(chart.pixels(panel), shade)), lines }
-    }
-}
-
-/// The word "low" near the lowest cell, and out of the way of a run that ends there.
-fn low_ground(chart: &Chart, grid: &HeightGrid, bands: &Bands) -> Option<Mark> {
-    let size = [chart.x.cells, chart.y.cells];
-    let height = |[x, y]: &Point| grid.height([x / size[0] as f64, y / size[1] as f64]);
-    let middles = (0..size[0] * size[1]).map(|cell| [(cell % size[0]) as f64 + 0.5, (cell / size[0]) as f64 + 0.5]);
-    let [x, y] = middles.filter(|place| !height(place).is_nan()).min_by(|a, b| height(a).total_cmp(&height(b)))?;
-    let beside = [[x, y + 1.0], [x, y - 1.0], [x + 4.0, y], [x - 4.0, y], [x, y]].into_iter();
-    let places = beside.filter(|place| bands.band(height(place)) <= 1).map(|place| chart.point(place));
-    Some(Mark::Label(places.collect(), "low".into(), Role::Plain))
-}
-
-/// A level line, with its height written on it towards the top right.
-fn labelled_line(chart: &Chart, grid: &HeightGrid, level: f64) -> [Mark; 2] {
-    let line = grid.level_line(level);
-    let from_target = |point: &Point| {
-        let [x, y] = chart.place(*point);
-        (x - 0.75 * chart.x.cells as f64).hypot(y - chart.y.cells as f64)
-    };
-    let mut places: Vec<Point> = line.iter().copied().step_by(12).collect();
-    places.sort_by(|a, b| from_target(a).total_cmp(&from_target(b)));
-    [Mark::Path(line, Stroke::Backdrop, Role::Faint), Mark::Label(places, digits(level, 4), Role::Plain)]
 }
 
 /// The scales are equal, so that the gradient is square to the contours, unless that would leave the run no room to be

@@ -46,7 +46,7 @@ pub fn chart(runs: &PlottedRuns, panel: Panel) -> Chart {
     let (shown, count) = (chart.x.extent(), chart.x.cells * panel.points_per_column().max(2) + 1);
     let is_one_curve = distinct.iter().filter(|run| !run.is_replaced()).count() == 1;
     for run in distinct.iter().rev() {
-        let curve = run.cache.background((panel, [shown; 2], 0), || CostCurve(sample(*run, shown, count)));
+        let curve = run.cache.backgrounds.get((panel, [shown; 2], 0), || CostCurve(sample(*run, shown, count)));
         match is_one_curve && !run.is_replaced() {
             true => chart.path(curve.0.iter().copied(), Stroke::Line, Role::Plain),
             false => run.draw_path(&mut chart, curve.0.iter().copied(), Stroke::Line),
@@ -93,7 +93,7 @@ fn sample(plotted: PlottedRun, across: Extent, count: usize) -> Vec<Point> {
 
 /// The curve's own extent, but not so far up a pole or a steep wall that the rest goes flat.
 fn cost_range(run: PlottedRun, across: Extent, panel: Panel) -> Extent {
-    let survey = run.cache.background((panel, [across; 2], 0), || {
+    let survey = run.cache.backgrounds.get((panel, [across; 2], 0), || {
         let costs = sample(run, across, SURVEY_POINTS).into_iter().map(|[_, cost]| cost);
         let mut costs: Vec<f64> = costs.filter(|cost| cost.is_finite()).collect();
         costs.sort_by(f64::total_cmp);

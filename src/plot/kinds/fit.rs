@@ -182,7 +182,7 @@ fn probability_by_class(runs: &PlottedRuns, rows: &FitRows, panel: Panel) -> Cha
     let place = |row: u32| [probability(predictions[&row]), rows.target(row) + jitter(row)];
     let y = Scale::new(Extent::of([-0.3, 1.3]), Spacing::Whole, panel.plot_height());
     let x = Scale::new(Extent::of([0.0, 1.0]), Spacing::Linear, panel.plot_width(&y));
-    let mut chart = Chart::new("Chance of class 1", ["probability".to_owned(), "class".to_owned()], x, y);
+    let mut chart = Chart::new("Chance of class 1", ["p".to_owned(), "class".to_owned()], x, y);
     rows.note_sample(&mut chart, panel);
     chart.legend = runs.only(|_| false).legend();
     let (across, [columns, _]) = (chart.x.extent(), chart.pixels(panel));

@@ -4,6 +4,7 @@ pub mod contour;
 pub mod curve;
 pub mod fit;
 pub mod surface;
+pub mod sweep;
 pub mod timeline;
 
 mod cloud;
@@ -11,5 +12,6 @@ mod fit_rows;
 mod overlay;
 mod parameter_space;
 mod regions;
+mod terrain;
 mod time_axis;
 mod value_axis;

@@ -16,7 +16,7 @@ pub fn draw(chart: &mut Chart, runs: &PlottedRuns) {
     with_quick_cost(focus.run.objective(), |cost| match (runs.scene.overlay, slope) {
         (Some(Overlay::Chord), _) => draw_chord(chart, here, turn, cost),
         (Some(Overlay::Nudge), _) => {
-            slope.into_iter().for_each(|slope| draw_tangent(chart, here, slope));
+            slope.into_iter().for_each(|slope| draw_tangent(chart, here, slope, 1.0));
             draw_nudge(chart, here, turn, cost);
         }
         (Some(Overlay::Curvature), Some(slope)) => {
@@ -24,7 +24,7 @@ pub fn draw(chart: &mut Chart, runs: &PlottedRuns) {
                 draw_parabola(chart, here, slope, curvature.greatest());
             }
         }
-        (None, Some(slope)) => draw_tangent(chart, here, slope),
+        (None, Some(slope)) => draw_tangent(chart, here, slope, 1.0 / 6.0),
         (None | Some(Overlay::Curvature), None) => {}
     });
 }
@@ -35,8 +35,9 @@ fn line_through(chart: &Chart, [x, y]: Point, slope: f64, columns: f64) -> [Poin
     [-run, run].map(|run| [x + run, y + run * slope])
 }
 
-fn draw_tangent(chart: &mut Chart, here: Point, slope: f64) {
-    chart.path(line_through(chart, here, slope, 5.0 + chart.x.cells as f64 / 6.0), Stroke::Bold, Role::Highlight);
+/// It reaches a few columns each way, and this share of the chart's width more.
+fn draw_tangent(chart: &mut Chart, here: Point, slope: f64, reach: f64) {
+    chart.path(line_through(chart, here, slope, 5.0 + chart.x.cells as f64 * reach), Stroke::Bold, Role::Highlight);
     chart.explain_line(Stroke::Bold, Role::Highlight, "slope");
 }
 
@@ -44,7 +45,7 @@ fn draw_tangent(chart: &mut Chart, here: Point, slope: f64) {
 fn draw_nudge(chart: &mut Chart, [x, y]: Point, turn: i32, cost: &mut dyn FnMut(&[f64]) -> f64) {
     let size = |rung: i32| [1.0, 2.0, 5.0][rung.rem_euclid(3) as usize] * 10f64.powi(rung.div_euclid(3));
     let first = (3.0 * (chart.x.extent().span() / 3.0).log10()).floor() as i32;
-    let nudge = size(first + turn.clamp(-Overlay::MOST_TURNS, 0));
+    let nudge = size(first + Overlay::Nudge.turns().map_or(0, |turns| turn.clamp(*turns.start(), *turns.end())));
     let there = [x + nudge, cost(&[x + nudge])];
     let slope = (there[1] - y) / nudge;
     if !slope.is_finite() {
@@ -78,9 +79,13 @@ fn draw_chord(chart: &mut Chart, here: Point, turn: i32, cost: &mut dyn FnMut(&[
         under.push(if cost(&point[..1]) > point[1] + 1e-9 * chart.y.unit() { point } else { GAP });
     }
     chart.path([here, there], Stroke::Line, OVERLAY);
+    chart.title = "Chord".to_owned();
     let is_convex = under.iter().all(|point| point[0].is_nan());
     let (stroke, role) = if is_convex { (Stroke::Line, OVERLAY) } else { (Stroke::Bold, Role::Highlight) };
     chart.path(under, stroke, role);
     chart.symbol_or_arrow(there, Symbol::Datum, OVERLAY);
-    chart.legend.insert(0, Key::Line(stroke, role, if is_convex { "chord" } else { "chord under the curve" }.into()));
+    chart.legend.insert(
+        0,
+        Key::Line(stroke, role, if is_convex { "never under the curve" } else { "dips under the curve" }.into()),
+    );
 }

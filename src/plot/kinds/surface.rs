@@ -34,7 +34,8 @@ pub fn chart(runs: &PlottedRuns, panel: Panel) -> Chart {
     chart.legend = runs.legend();
 
     let floor = space::ranges(&runs, 0.8);
-    let landscape = focus.cache.background((panel, floor, turn), || Landscape::new(&chart, focus, floor, turn, panel));
+    let landscape =
+        focus.cache.backgrounds.get((panel, floor, turn), || Landscape::new(&chart, focus, floor, turn, panel));
     let camera = &landscape.camera;
     chart.fill = Some(landscape.fill.clone());
     chart.path(landscape.lines.iter().copied(), Stroke::Backdrop, Role::Faint);

@@ -184,7 +184,8 @@ fn draw_rises(chart: &mut Chart, Series { run, quantity, points }: &Series) -> b
     let is_rise = |pair: &&[Point]| pair[1][1] > pair[0][1] * (1.0 + 1e-3);
     let rises = points.windows(2).filter(is_rise);
     let path: Vec<Point> = rises.flat_map(|pair| [pair[0], pair[1], GAP]).collect();
-    if !path.is_empty() {
+    // Many rises are plain to see, and would turn the whole line red.
+    if !path.is_empty() && path.len() / 3 <= chart.x.cells / 2 {
         chart.path(path, Stroke::Accent, Role::Highlight);
         chart.explain_line(Stroke::Accent, Role::Highlight, "rise");
     }

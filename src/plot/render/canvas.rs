@@ -127,7 +127,7 @@ impl<'a> Canvas<'a> {
             Mark::Dots(points, symbol, role) => {
                 for place in chart.places(points) {
                     match charset {
-                        Charset::Unicode => self.dot(in_dots(place), *role, Layer::Data, false),
+                        Charset::Unicode => self.dot(in_dots(place), *role, Layer::Data),
                         Charset::Ascii => self.put(place, Ink::Glyph(symbol.glyph(charset)), *role, Layer::Data),
                     }
                 }
@@ -154,12 +154,13 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// A cell has one colour, so a dot of another colour clears it, unless it `recolours` what is there.
-    fn dot(&mut self, [x, y]: Point, role: Role, layer: Layer, recolours: bool) {
+    /// A cell has one colour, which its last dot gives it. One run's dots clear another's, so that they are not mixed up.
+    fn dot(&mut self, [x, y]: Point, role: Role, layer: Layer) {
         let [x, y] = [(x as usize).min(2 * self.chart.x.cells - 1), (y as usize).min(4 * self.chart.y.cells - 1)];
         let place = [(x / 2) as f64, (y / 4) as f64];
         let kept = match *self.cell(place) {
-            Cell { ink: Ink::Dots(dots), role: old, layer: own } if own == layer && (old == role || recolours) => dots,
+            Cell { role: old @ Role::Series(_), .. } if matches!(role, Role::Series(_)) && old != role => 0,
+            Cell { ink: Ink::Dots(dots), layer: old, .. } if old == layer => dots,
             _ => 0,
         };
         self.put(place, Ink::Dots(kept | BRAILLE[x % 2][y % 4]), role, layer);
@@ -181,7 +182,7 @@ impl<'a> Canvas<'a> {
                 continue;
             }
             match (self.charset, role) {
-                (Charset::Unicode, _) => self.dot(at, role, layer, stroke == Stroke::Accent),
+                (Charset::Unicode, _) => self.dot(at, role, layer),
                 // With no colour, each run after the first is drawn in its own letter.
                 (Charset::Ascii, Role::Series(index @ 1..)) if self.theme.colours == Colours::None => {
                     self.put(at, Ink::Glyph(Symbol::Visited(index.into()).glyph(Charset::Ascii)), role, layer);

@@ -59,6 +59,7 @@ impl Colour {
 pub fn of_shade(shade: Shade) -> Colour {
     match shade {
         Shade::Empty => colour(0x16181d, 234),
+        Shade::Failed => colour(0x6e2a30, 52),
         Shade::Height(band) => TERRAIN[usize::from(band)],
         Shade::Lit { band, light } => {
             // The lowest bands are lightened most, to stand out from the space around the surface.
@@ -69,8 +70,8 @@ pub fn of_shade(shade: Shade) -> Colour {
         }
         Shade::Wall { is_lit: true } => colour(0x3c3e46, 238),
         Shade::Wall { is_lit: false } | Shade::Floor => colour(0x2a2c33, 236),
-        Shade::Sheet { is_light: true } => colour(0x2a62a8, 26),
-        Shade::Sheet { is_light: false } => colour(0x214f8c, 25),
+        Shade::Sheet { is_light: true } => colour(0x2a62a8, 25),
+        Shade::Sheet { is_light: false } => colour(0x214f8c, 24),
         Shade::Class { class, is_sure } => CLASSES[usize::from(class) % CLASSES.len()][usize::from(is_sure)],
     }
 }
@@ -96,6 +97,7 @@ pub fn character(shade: Shade, charset: Charset) -> char {
         |unicode: &str, ascii: &str, index: u8| charset.pick(unicode, ascii).chars().nth(index.into()).unwrap_or(' ');
     match shade {
         Shade::Empty | Shade::Floor => ' ',
+        Shade::Failed => 'x',
         Shade::Wall { .. } => charset.pick('│', '|'),
         Shade::Height(band) => nth("░░     ", "  ..::+", band),
         Shade::Lit { band, .. } => nth("░░     ", "..::++#", band),

@@ -46,7 +46,8 @@ pub fn draw(chart: &Chart, panel: Panel) -> String {
     let width = panel.columns as f64 * CELL[0] + 2.0 * MARGIN;
     let height = origin[1] + 2.5 * CELL[1];
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" viewBox=\"0 0 {width} {height:.0}\" width=\"{width}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" xml:space=\"preserve\" \
+         viewBox=\"0 0 {width} {height:.0}\" width=\"{width}\" \
          font-family=\"system-ui, sans-serif\" font-size=\"12\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\
          <title>{}</title>{}</svg>",
         escaped(&chart.title),
@@ -92,21 +93,23 @@ impl Image<'_> {
     fn fill(&mut self, fill: &Fill) {
         let scale = [0, 1]
             .map(|axis| CELL[axis] * [self.chart.x.cells, self.chart.y.cells][axis] as f64 / fill.size[axis] as f64);
-        let ([x, y], [width, height]) = (self.origin, fill.size);
+        // Lengths are in half pixels of the fill, which makes them whole numbers.
+        let ([x, y], [width, height]) = (self.origin, fill.size.map(|pixels| 2 * pixels));
         // The strokes close the cracks between regions, and the inner image cuts them off at the plot's edge.
         let _ = write!(
             self.body,
             "<g transform=\"matrix({:.4} 0 0 -{:.4} {x} {y:.1})\"><svg width=\"{width}\" height=\"{height}\">\
              <path d=\"M0 0H{width}V{height}H0z\" fill=\"{}\"/>",
-            scale[0],
-            scale[1],
+            scale[0] / 2.0,
+            scale[1] / 2.0,
             hex(palette::of_shade(Shade::Empty))
         );
+        let doubled = |points: &[Point]| points.iter().map(|[x, y]| [2.0 * x, 2.0 * y]).collect::<Vec<_>>();
         for (shade, loops) in outlines(fill).into_iter().filter(|(shade, _)| *shade != Shade::Empty) {
-            let data: String = loops.iter().map(|points| path_data(points, 0) + "z").collect();
+            let data: String = loops.iter().map(|points| path_data(&doubled(points), 0) + "z").collect();
             let colour = hex(palette::of_shade(shade));
             let _ =
-                write!(self.body, "<path d=\"{data}\" fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"1.4\"/>");
+                write!(self.body, "<path d=\"{data}\" fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"2.4\"/>");
         }
         self.body += "</svg></g>";
     }
@@ -181,11 +184,11 @@ impl Image<'_> {
             };
             x + half <= self.chart.x.cells as f64 && !self.labels.iter().any(overlaps)
         };
-        // A label beside a line is better above it than on it, so the later places are tried first.
+        // The first place is level with a line, which the label would lie on.
         let places: Vec<Point> = self.chart.places(places).filter(is_clear).collect();
         if let Some(&place) = places.get(1).or(places.first()) {
             self.labels.push((place, half));
-            self.text(self.pixel(place), CENTRED, &[(text.to_owned(), self.ink(role, true))]);
+            self.text(self.pixel([place[0], place[1].max(0.5)]), CENTRED, &[(text.to_owned(), self.ink(role, true))]);
         }
     }
 

@@ -1,18 +1,16 @@
 //! What is worked out once for a run's settings. Above all that is a preview, a second run that goes ahead of the
 //! learner's, so that axes can be chosen once and then hold still.
 
-use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 use std::sync::Arc;
 
+use super::backgrounds::Backgrounds;
 use super::budget::{affordable_costs, affordable_sample};
 use super::trace::{Quantity, Traces, ValueRange};
 use crate::descent::{Evaluator, Objective, Run, Settings, State};
-use crate::plot::chart::{Panel, Point};
-use crate::plot::scale::Extent;
+use crate::plot::chart::Point;
 
 /// A cost that takes longer than this is estimated from a sample of the rows.
 const MOST_COST_NANOS: usize = 10_000;
@@ -20,12 +18,6 @@ const MOST_COST_NANOS: usize = 10_000;
 const MOST_PREVIEW_STEPS: u64 = 6000;
 /// The intervals in which a stretch of the preview is searched for its extremes.
 const PREVIEW_INTERVALS: u64 = 128;
-
-/// Everything besides the settings that a background depends on: the panel, the ranges shown, and the turn.
-pub type Framing = (Panel, [Extent; 2], i32);
-
-/// A part of a chart that does not change from step to step, such as its terrain.
-type Background = (Framing, Rc<dyn Any>);
 
 pub struct RunCache {
     pub settings: Arc<Settings>,
@@ -39,7 +31,7 @@ pub struct RunCache {
     previewed: RefCell<HashMap<(Quantity, RangeInclusive<u64>), ValueRange>>,
     /// A batched run's whole cost, by step.
     costs: RefCell<HashMap<u64, f64>>,
-    backgrounds: RefCell<HashMap<TypeId, Background>>,
+    pub backgrounds: Backgrounds,
 }
 
 impl RunCache {
@@ -63,7 +55,7 @@ impl RunCache {
             traces: RefCell::default(),
             previewed: RefCell::default(),
             costs: RefCell::default(),
-            backgrounds: RefCell::default(),
+            backgrounds: Backgrounds::default(),
         }
     }
 
@@ -110,6 +102,12 @@ impl RunCache {
         ended.map_or(self.settings.steps, Run::step)
     }
 
+    /// The cost at the run's end, if the preview gets that far.
+    pub fn final_cost(&self) -> Option<f64> {
+        let ended = self.preview.as_ref().filter(|run| run.ending().is_some())?;
+        Some(self.cost(ended, ended.state()))
+    }
+
     /// Where the run is heading: the exact minimum, or else the end of the preview.
     pub fn destination(&self) -> &[f64] {
         self.settings.exact().map_or(self.preview_end(), |exact| &exact.parameters)
@@ -148,17 +146,6 @@ impl RunCache {
     /// The same from the start, but leaving out the steps in which the run diverges.
     pub fn previewed_until_divergence(&self, quantity: Quantity, last_step: u64) -> ValueRange {
         self.previewed(quantity, 0..=last_step.min(self.diverges_after.unwrap_or(u64::MAX)))
-    }
-
-    /// What `make` gave the last time that a background of this type had this framing, or else gives now.
-    pub fn background<T: 'static>(&self, framing: Framing, make: impl FnOnce() -> T) -> Rc<T> {
-        let kept = self.backgrounds.borrow().get(&TypeId::of::<T>()).filter(|(known, _)| *known == framing).cloned();
-        if let Some(Ok(background)) = kept.map(|(_, background)| background.downcast()) {
-            return background;
-        }
-        let background = Rc::new(make());
-        self.backgrounds.borrow_mut().insert(TypeId::of::<T>(), (framing, background.clone()));
-        background
     }
 }
 

@@ -51,6 +51,11 @@ impl<'a> PlottedRun<'a> {
         estimate.iter().all(|slope| slope.is_finite()).then_some(estimate)
     }
 
+    /// The cost at the run's end, if that is known.
+    pub fn final_cost(self) -> Option<f64> {
+        self.run.ending().map(|_| self.run.cost()).or_else(|| self.cache.final_cost())
+    }
+
     /// The range that the lesson's `view` gives to the cost, unless a parameter has that name.
     pub fn cost_view(self, scene: &Scene) -> Option<[f64; 2]> {
         scene.view.get("cost").copied().filter(|_| !self.settings().names().iter().any(|name| name == "cost"))

@@ -216,7 +216,11 @@ impl Scale {
 
     /// The value that lies so many cells from the start of the axis.
     pub fn value(&self, place: f64) -> f64 {
-        let along = (self.first + place - 0.5) * self.unit;
+        self.value_of((self.first + place - 0.5) * self.unit)
+    }
+
+    /// The value at a point of [`Scale::extent`].
+    pub fn value_of(&self, along: f64) -> f64 {
         if self.is_log() { 10f64.powf(along) } else { along }
     }
 

@@ -46,3 +46,18 @@ fn a_terminal_that_never_answers_still_steps_plays_and_quits() {
     assert_eq!(pty.send("p").wait_until("play", |pty| pty.step() > Some(35)).send("q").exit_code(), 0);
     assert_eq!(pty.left_behind(), CLEAN);
 }
+
+#[test]
+fn a_map_is_filled_on_a_fast_link_however_long_and_keeps_to_lines_on_a_slow_one() {
+    let is_filled = |pty: &mut Pty| pty.screen().cell(6, 20).unwrap().bgcolor() != vt100::Color::Default;
+    let open = |baud| {
+        let launch = crate::pty::downhill(&["try", "x^2 + 5*y^2", "--start", "x=3,y=1", "--rate", "0.01"]);
+        launch.link(baud, Duration::from_millis(300)).spawn()
+    };
+    open(10_000_000).wait_until("a filled map", is_filled);
+    let mut pty = open(9600);
+    for step in 0..4 {
+        pty.wait_for_step(step).send(" ");
+    }
+    assert!(!is_filled(&mut pty) && pty.text().contains('░'), "{}", pty.text());
+}
