@@ -88,13 +88,20 @@ impl Console {
 
     /// Prints JSON, indented or on one line.
     pub fn json(&mut self, value: &impl Serialize, indented: bool) -> Outcome {
-        self.clear_progress();
-        let written = match indented {
-            true => serde_json::to_writer_pretty(&mut self.output, value),
-            false => value.serialize(&mut serde_json::Serializer::with_formatter(&mut self.output, Inert)),
-        };
-        written.map_err(io::Error::from)?;
+        match indented {
+            true => serde_json::to_writer_pretty(&mut self.output, value).map_err(io::Error::from)?,
+            false => self.json_part("", value)?,
+        }
         Ok(writeln!(self.output)?)
+    }
+
+    /// Prints some of the JSON of a larger value, and then a value within it.
+    pub fn json_part(&mut self, before: &str, value: &impl Serialize) -> Outcome {
+        self.clear_progress();
+        self.output.write_all(before.as_bytes())?;
+        Ok(value
+            .serialize(&mut serde_json::Serializer::with_formatter(&mut self.output, Inert))
+            .map_err(io::Error::from)?)
     }
 
     /// Prints a remark that is no part of the results.

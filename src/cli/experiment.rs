@@ -10,8 +10,8 @@ use super::flags::Flags;
 use super::run::count_of_steps;
 use super::{Console, Failure, Outcome, open, results};
 use crate::data::read_file;
-use crate::descent::{Changes, Fault, Tables};
-use crate::lesson::{Descent, Lesson, Recipe, complete, to_toml};
+use crate::descent::{Changes, Fault, Holdout, Tables};
+use crate::lesson::{BuiltIn, Descent, Lesson, Recipe, complete, names_in_words, to_toml};
 use crate::notation::{count, plural, printable, short};
 use crate::prose::escape_markdown;
 use crate::tui::Subject;
@@ -27,10 +27,10 @@ pub struct Arguments {
     /// The same as FORMULA
     #[arg(long, hide = true, allow_hyphen_values = true, conflicts_with = "model")]
     function: Option<String>,
-    /// A CSV file to fit
+    /// A CSV file to fit, or builtin:penguins or builtin:digits
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
-    /// A second CSV file, whose loss is charted and never descended
+    /// Rows whose loss is charted and never descended: a second CSV file, or every=5 for every fifth row
     #[arg(long, value_name = "FILE", requires = "data")]
     holdout: Option<PathBuf>,
     /// The columns' names, for a file with no header
@@ -100,8 +100,11 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
             "write it like --data houses.csv --model \"w*size + b\" --target price",
         ));
     }
-    (keys.data, keys.holdout) =
-        (data.as_ref().map(|_| "data".to_owned()), holdout.as_ref().map(|_| "holdout".to_owned()));
+    let every = holdout.as_ref().and_then(|text| Changes::typed("holdout", text.to_str()?).ok()?.holdout);
+    let every = every.filter(|held_out| matches!(held_out, Holdout::Rows { .. }));
+    let holdout = holdout.filter(|_| every.is_none());
+    keys.data = data.as_ref().map(|_| "data".to_owned());
+    keys.holdout = every.or(holdout.as_ref().map(|_| Holdout::Table("holdout".to_owned())));
     if let Some((key, reason)) = flags.0.keys().find_map(|key| Some((key, keys.ignores(key)?))) {
         return Err(Failure::usage(format!("--{key} has no effect here: {reason}"), "remove it, or add what it needs"));
     }
@@ -110,6 +113,14 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
     let (mut tables, mut recipes) = (Tables::new(), IndexMap::new());
     for (name, path) in [("data", &data), ("holdout", &holdout)] {
         let Some(path) = path else { continue };
+        if let Some(built_in) = path.to_str().and_then(|path| path.strip_prefix("builtin:")) {
+            let unknown =
+                |_| Failure::usage(format!("there is no built-in table `{built_in}`"), "use penguins or digits");
+            let built_in: BuiltIn = toml::Value::from(built_in).try_into().map_err(unknown)?;
+            tables.insert(name.to_owned(), Arc::new(built_in.read()?));
+            recipes.insert(name.to_owned(), Recipe { builtin: Some(built_in), ..Recipe::default() });
+            continue;
+        }
         tables.insert(name.to_owned(), Arc::new(read_file(path, recipe.read_options()?)?));
         let file = std::path::absolute(path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned();
         recipes.insert(name.to_owned(), Recipe { file: Some(file), ..recipe.clone() });
@@ -117,8 +128,9 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
     let locate = |faults: Vec<Fault>| Failure::Faults(faults.into_iter().map(|fault| flags.locate(fault)).collect());
     let settings = complete(keys.clone(), Arc::new(tables)).map_err(locate)?;
 
-    let mut remarks = Vec::new();
-    if let (None, Some(rate)) = (&keys.rate, settings.rate.fixed()) {
+    let mut remarks = vec![names_in_words(&settings)];
+    let reads_rate = settings.rule().is_none_or(|rule| rule.mentions("rate") || rule.mentions("η"));
+    if let (None, Some(rate), true) = (&keys.rate, settings.rate.fixed(), reads_rate) {
         remarks.push(format!("With no --rate, downhill picked {}, a stable rung of the ladder.", short(rate)));
     }
     let objective = &settings.objective;

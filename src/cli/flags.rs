@@ -1,12 +1,13 @@
 //! A flag for each key of a descent. They are made from the lesson schema, so the two never drift apart.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use indexmap::IndexMap;
 
 use super::Failure;
-use crate::descent::{Changes, Fault};
+use crate::descent::{Changes, Fault, Key};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::lesson::{DisplayKeys, schema};
 
@@ -26,25 +27,20 @@ impl clap::Args for Flags {
     fn augment_args(command: Command) -> Command {
         command.args(keys().map(|(key, schema)| {
             let described = schema["description"].as_str().unwrap_or_default();
-            let (value, help) = match key.as_str() {
-                "start" => (
-                    "x=1,y=2",
-                    "The parameters and their first values. Without it, each name that is no column is one".to_owned(),
-                ),
-                "constants" => ("k=0.1", described.to_owned()),
-                "bounds" => ("m=0..inf", "The range that a parameter is clamped to after each step".to_owned()),
-                "view" => ("x=-3..3", "The range charted for a parameter or for the cost".to_owned()),
-                "sweep" => {
-                    ("rate=0.001..1", "Chart the final cost over one or two settings, constants or starts".to_owned())
+            let (value, more) = match (key.as_str(), Key::find(key)) {
+                ("start", Some(own)) => {
+                    (own.example, " Without it, each name that is no column is a parameter".to_owned())
                 }
-                "overlay" => ("NAME", format!("{described} [nudge, curvature, chord]")),
-                "charts" => ("cost,fit", described.to_owned()),
-                "rate" => ("RATE", format!("{described} Without it, a stable one is chosen")),
-                key if Changes::choices(key).len() > 1 && key != "standardize" => {
-                    ("NAME", format!("{described} [{}]", Changes::choices(key).join(", ")))
-                }
-                _ => ("VALUE", described.to_owned()),
+                ("rate", Some(own)) => (own.example, " Without it, a stable one is chosen".to_owned()),
+                (_, Some(own)) if own.example == "NAME" => (own.example, format!(" [{}]", (own.choices)().join(", "))),
+                (_, Some(own)) => (own.example, String::new()),
+                ("view", None) => ("x=-3..3", String::new()),
+                ("sweep", None) => ("rate=0.001..1", String::new()),
+                ("overlay", None) => ("NAME", " [nudge, curvature, chord]".to_owned()),
+                ("charts", None) => ("cost,fit", String::new()),
+                (_, None) => ("VALUE", String::new()),
             };
+            let help = format!("{described}{more}");
             let flag = Arg::new(key)
                 .long(key)
                 .value_name(value)
@@ -77,10 +73,13 @@ impl clap::FromArgMatches for Flags {
 
 impl Flags {
     pub fn read(&self) -> Result<(Changes, DisplayKeys), Failure> {
+        if self.0.contains_key("method") && self.0.contains_key("update") {
+            return Err(Failure::usage("--update takes the place of --method", "remove one of them"));
+        }
         let (mut keys, mut display) = (Changes::default(), toml::Table::new());
         for (key, text) in &self.0 {
             let wrong = |fault: Diagnostic| Failure::Usage(self.locate(Fault::new(key, fault)));
-            if Changes::KEYS.contains(&key.as_str()) {
+            if Key::find(key).is_some() {
                 keys = keys.with(&Changes::typed(key, text).map_err(wrong)?);
                 continue;
             }
@@ -100,7 +99,12 @@ impl Flags {
     pub fn locate(&self, Fault { key, diagnostic }: Fault) -> Diagnostic {
         match self.source(key.split('.').next().unwrap_or_default()) {
             Some(source) if diagnostic.source.is_none() => {
-                let span = diagnostic.span.clone().unwrap_or(0..source.text.len());
+                // A part's own span counts from the start of its value.
+                let part = key
+                    .split_once('.')
+                    .and_then(|(_, part)| Some(source.text.find(&format!("{part}="))? + part.len() + 1));
+                let shifted = |span: Range<usize>| span.start + part.unwrap_or(0)..span.end + part.unwrap_or(0);
+                let span = diagnostic.span.clone().map_or(0..source.text.len(), shifted);
                 diagnostic.at(span).within(&source)
             }
             _ => diagnostic,

@@ -8,10 +8,15 @@ use serde::{Serialize, Serializer};
 
 use super::{Console, Outcome};
 use crate::data::spreadsheet_safe;
-use crate::descent::{Changes, NoExact, Run, State, Status};
+use crate::descent::{Changes, Given, NoExact, Parameter, Run, State, Status};
+use crate::formula::{Shape, dot};
 use crate::lesson::Cell;
 use crate::notation::{Charset, Line, count, digits, exact, plural};
 use crate::tutor::{Kind, diagnose};
+
+const CSV_COLUMNS: [&str; 4] = ["cell", "label", "step", "cost"];
+/// The most entries of arrays that a table for people gives a column each.
+const MOST_COLUMNS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -35,30 +40,41 @@ pub fn print(
     format: Format,
     console: &mut Console,
 ) -> Outcome {
-    let mut runs = Vec::new();
-    for (cell, labelled) in cells
-        .iter()
-        .flat_map(|cell| cell.descent().into_iter().flat_map(|descent| &descent.runs).map(move |run| (cell, run)))
-    {
-        let longer = steps.and_then(|_| labelled.settings.changed(&Changes { steps, ..Changes::default() }).ok());
-        let mut run = Run::new(longer.map_or_else(|| labelled.settings.clone(), Arc::new));
-        run.seek_watched(u64::MAX, &mut |run| console.watch(run));
-        runs.push(Ended { cell: &cell.id, label: &labelled.label, run, every });
-    }
+    // Each run is printed and dropped before the next is made, so that memory follows one cell.
+    let each_run = |console: &mut Console, print: &mut dyn FnMut(&Ended, &mut Console) -> Outcome| {
+        for (cell, descent) in cells.iter().filter_map(|cell| Some((cell, cell.descent()?))) {
+            for labelled in &descent.runs {
+                let longer =
+                    steps.and_then(|_| labelled.settings.changed(&Changes { steps, ..Changes::default() }).ok());
+                let mut run = Run::new(longer.map_or_else(|| labelled.settings.clone(), Arc::new));
+                run.seek_watched(u64::MAX, &mut |run| console.watch(run));
+                print(&Ended { cell: &cell.id, label: &labelled.label, run, every }, console)?;
+            }
+        }
+        Ok(())
+    };
     match format {
-        Format::Json => console.json(&Report { lesson: title, runs: runs.iter().map(Ended::summary).collect() }, false),
-        Format::Csv => Ok(csv(&runs, &mut console.output)?),
+        Format::Json => {
+            console.json_part("{\"lesson\":", &title)?;
+            let mut before = ",\"runs\":[";
+            each_run(console, &mut |ended, console| {
+                console.json_part(std::mem::replace(&mut before, ","), &ended.summary())
+            })?;
+            Ok(writeln!(console.output, "{}]}}", if before == "," { "" } else { before })?)
+        }
+        Format::Csv => {
+            let mut names = IndexSet::new();
+            for descent in cells.iter().filter_map(|cell| cell.descent()) {
+                names.extend(descent.runs.iter().flat_map(|run| run.settings.names()).cloned());
+            }
+            write_csv(&mut console.output, [csv_header(&names)])?;
+            each_run(console, &mut |ended, console| Ok(write_csv(&mut console.output, ended.csv_rows(&names))?))
+        }
         Format::Table => {
             console.line(title)?;
-            runs.iter().try_for_each(|run| run.table(console))
+            each_run(console, &mut |ended, console| ended.table(console))
         }
     }
-}
-
-#[derive(Serialize)]
-struct Report<'a> {
-    lesson: &'a str,
-    runs: Vec<Summary<'a>>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +86,8 @@ struct Summary<'a> {
     parameters: Named<'a>,
     cost: f64,
     holdout: Option<f64>,
+    accuracy: Option<f64>,
+    holdout_accuracy: Option<f64>,
     rate: f64,
     rows: Option<usize>,
     left_out: usize,
@@ -100,7 +118,7 @@ struct Point<'a> {
     cost: f64,
 }
 
-type Named<'a> = IndexMap<&'a str, f64>;
+type Named<'a> = IndexMap<&'a str, Given>;
 
 /// A trace can be long, so it is written as it is replayed.
 impl Serialize for Ended<'_> {
@@ -122,7 +140,7 @@ impl Ended<'_> {
     }
 
     fn named(&self, values: &[f64]) -> Named<'_> {
-        self.run.settings().names().iter().map(String::as_str).zip(values.iter().copied()).collect()
+        self.run.settings().parameters().iter().map(|own| (own.name.as_str(), own.given(values))).collect()
     }
 
     fn summary(&self) -> Summary<'_> {
@@ -141,6 +159,8 @@ impl Ended<'_> {
             parameters: self.named(run.parameters()),
             cost: run.cost(),
             holdout: run.state().holdout(objective),
+            accuracy: objective.fit().and_then(|fit| fit.accuracy(run.parameters())),
+            holdout_accuracy: objective.fit().and_then(|fit| fit.holdout_accuracy(run.parameters())),
             rate: run.rate(),
             rows: objective.rows(),
             left_out: objective.left_out(),
@@ -170,57 +190,87 @@ impl Ended<'_> {
         let mut row = |first: &str, rest: &mut dyn Iterator<Item = String>| {
             console.line(&rest.fold(format!("{first:>10}"), |line, text| format!("{line}  {text:>16}")))
         };
-        row("step", &mut self.run.settings().names().iter().cloned().chain(["cost".to_owned()]))?;
-        let mut numbers = |first: &str, values: Vec<f64>, cost: Option<f64>| {
+        // Past a screenful of numbers, each array is shown by its norm.
+        let (settings, objective) = (self.run.settings(), self.run.objective());
+        let by_norm = objective.has_arrays() && settings.names().len() > MOST_COLUMNS;
+        let norm_name =
+            |own: &Parameter| if own.shape == Shape::Number { own.name.clone() } else { format!("norm({})", own.name) };
+        let names =
+            if by_norm { settings.parameters().iter().map(norm_name).collect() } else { settings.names().to_vec() };
+        row("step", &mut names.into_iter().chain(["cost".to_owned()]))?;
+        let mut numbers = |first: &str, theta: &[f64], cost: Option<f64>| {
+            let norm = |own: &Parameter| match &theta[own.entries()] {
+                [value] if own.shape == Shape::Number => *value,
+                values => dot(values, values).sqrt(),
+            };
+            let values = if by_norm { settings.parameters().iter().map(norm).collect() } else { theta.to_vec() };
             row(first, &mut values.into_iter().chain(cost).map(|value| digits(value, 10)))
         };
         for state in self.trace() {
-            numbers(&state.step.to_string(), state.parameters.clone(), Some(state.cost(self.run.objective())))?;
+            numbers(&state.step.to_string(), &state.parameters, Some(state.cost(objective)))?;
         }
-        let (minimum, minimum_raw) =
-            summary.exact.map(|exact| ((exact.parameters, Some(exact.cost)), exact.original_units)).unzip();
-        let unscaled = |values: Option<_>| values.map(|values| (values, None));
-        for (first, values) in [
-            ("unscaled", unscaled(summary.original_units)),
-            ("exact", minimum),
-            ("unscaled", unscaled(minimum_raw.flatten())),
-        ] {
-            values.map_or(Ok(()), |(values, cost): (Named, _)| numbers(first, values.into_values().collect(), cost))?;
+        if let Some(unscaled) = objective.original_units(self.run.parameters()) {
+            numbers("unscaled", &unscaled, None)?;
         }
-        let redundant = self.run.settings().exact().err().filter(|why| matches!(why, NoExact::Redundant(_)));
+        if let Ok(exact) = settings.exact() {
+            numbers("exact", &exact.parameters, Some(exact.cost))?;
+            objective
+                .original_units(&exact.parameters)
+                .map_or(Ok(()), |unscaled| numbers("unscaled", &unscaled, None))?;
+        }
+        let accuracy = |of: &str, share: Option<f64>| {
+            share.map(|share| format!("{}% of the {of} are classed rightly.", digits(100.0 * share, 4)))
+        };
+        let redundant = self
+            .run
+            .settings()
+            .exact()
+            .err()
+            .filter(|why| matches!(why, NoExact::Redundant(_) | NoExact::TooManyParameters));
         let remarks = [
             summary.holdout.map(|loss| format!("The held-out loss is {}.", digits(loss, 10))),
+            accuracy("rows", summary.accuracy),
+            accuracy("held-out rows", summary.holdout_accuracy),
             redundant.map(|why| format!("There is no exact minimum: {}.", why.reason(summary.rows.is_some()))),
             Some(summary.diagnosis.text),
         ];
         let lines = remarks.into_iter().flatten().flat_map(|remark| Line::plain(remark).wrapped(78, Charset::Unicode));
         { lines }.try_for_each(|line| console.line(&format!("  {}", line.text())))
     }
+
+    /// One row for each step, with a column for each of the names.
+    fn csv_rows(&self, names: &IndexSet<String>) -> impl Iterator<Item = Vec<String>> {
+        let [cell, label] = [self.cell, self.label].map(|text| spreadsheet_safe(text).into_owned());
+        let columns: Vec<_> = self.run.settings().names().iter().filter_map(|name| names.get_index_of(name)).collect();
+        let width = CSV_COLUMNS.len() + names.len();
+        self.trace().map(move |state| {
+            let mut row =
+                vec![cell.clone(), label.clone(), state.step.to_string(), exact(state.cost(self.run.objective()))];
+            row.resize(width, String::new());
+            for (column, value) in columns.iter().zip(&state.parameters) {
+                row[CSV_COLUMNS.len() + column] = exact(*value);
+            }
+            row
+        })
+    }
 }
 
-/// One row for each step of each run, with a column for every parameter that any run has.
-fn csv(runs: &[Ended], output: &mut impl Write) -> io::Result<()> {
-    // The writer's own error type would hide a closed pipe.
-    let plain = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
+fn csv_header(names: &IndexSet<String>) -> Vec<String> {
+    let heading = |name: &String| match CSV_COLUMNS.contains(&name.as_str()) {
+        true => format!("parameter {name}"),
+        false => spreadsheet_safe(name).into_owned(),
     };
-    let names: IndexSet<&str> =
-        runs.iter().flat_map(|ended| ended.run.settings().names()).map(String::as_str).collect();
+    CSV_COLUMNS.map(str::to_owned).into_iter().chain(names.iter().map(heading)).collect()
+}
+
+fn write_csv(output: &mut impl Write, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(output);
-    let first = ["cell", "label", "step", "cost"];
-    let heading = |name: &&str| {
-        if first.contains(name) { format!("parameter {name}") } else { spreadsheet_safe(name).into_owned() }
-    };
-    writer.write_record(first.map(str::to_owned).into_iter().chain(names.iter().map(heading))).map_err(plain)?;
-    for ended in runs {
-        let [cell, label] = [ended.cell, ended.label].map(|text| spreadsheet_safe(text).into_owned());
-        for state in ended.trace() {
-            let values = ended.named(&state.parameters);
-            let first = [cell.clone(), label.clone(), state.step.to_string(), exact(state.cost(ended.run.objective()))];
-            let parameters = names.iter().map(|name| values.get(name).copied().map(exact).unwrap_or_default());
-            writer.write_record(first.into_iter().chain(parameters)).map_err(plain)?;
-        }
+    for row in rows {
+        // The writer's own error type would hide a closed pipe.
+        writer.write_record(row).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })?;
     }
     writer.flush()
 }

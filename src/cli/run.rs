@@ -47,7 +47,7 @@ pub fn count_of_steps(text: &str, least: u64) -> Result<u64, String> {
 
 pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     let lesson = one_lesson(&arguments.lesson)?;
-    let descents = lesson.cells.iter().filter(|cell| cell.descent().is_some());
+    let descents = lesson.cells.iter().filter(|cell| cell.has_descent());
     let cells: Vec<_> =
         descents.clone().filter(|cell| arguments.cell.as_ref().is_none_or(|id| cell.id == *id)).collect();
     if let Some(id) = arguments.cell.as_ref().filter(|_| cells.is_empty()) {

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::{Column, Table};
 use crate::diagnostic::Diagnostic;
-use crate::formula::{Formula, Graph, Leaf, Rows};
+use crate::formula::{Formula, Function, Graph, Known, Leaf, Node, Precision, Program, RowUse, Rows, Scope, Shape};
 
 /// One of a seed's many independent streams. Its numbers are the same on every platform and in every release.
 pub fn stream(seed: u64, number: u64) -> Pcg64Mcg {
@@ -22,11 +22,12 @@ pub fn stream(seed: u64, number: u64) -> Pcg64Mcg {
     Pcg64Mcg::new(u128::from(mix(seed)) << 64 | u128::from(mix(mix(seed) ^ number)))
 }
 
-fn draw(leaf: &Leaf, stream: &mut Pcg64Mcg) -> f64 {
+/// The next draw: of `normal` with mean 0 and standard deviation 1, or else between 0 and 1.
+pub fn draw(function: Function, stream: &mut Pcg64Mcg) -> f64 {
     let mut unit = || (stream.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
-    match leaf {
+    match function {
         // Box and Muller's transform.
-        Leaf::Normal => (-2.0 * libm::log(1.0 - unit())).sqrt() * libm::cos(TAU * unit()),
+        Function::Normal => (-2.0 * libm::log(1.0 - unit())).sqrt() * libm::cos(TAU * unit()),
         _ => unit(),
     }
 }
@@ -43,14 +44,9 @@ pub fn generate<'a>(
 ) -> Result<Table, Vec<(&'a str, Diagnostic)>> {
     let (mut names, mut formulas, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for (name, text) in columns {
-        match Formula::parse(text) {
-            Ok(formula) => {
-                names.push("row");
-                faults.extend(formula.unknown(&names, &[], true).into_iter().map(|fault| (name, fault)));
-                names.pop();
-                formulas.push(formula);
-            }
-            Err(fault) => faults.push((name, fault)),
+        match Known::values(&[&names[..], &["row"]].concat()).parse(text) {
+            Ok(formula) => formulas.push(formula),
+            Err(more) => faults.extend(more.into_iter().map(|fault| (name, fault))),
         }
         names.push(name);
     }
@@ -59,10 +55,14 @@ pub fn generate<'a>(
     }
     let (mut made, mut streams) = (Vec::new(), 0);
     for (formula, name) in formulas.iter().zip(&names) {
-        let values = column(formula, rows, &names[..made.len()], &made, || {
-            streams += 1;
-            stream(seed, streams)
-        });
+        let scope = ColumnScope {
+            names: &names[..made.len()],
+            earlier: &made,
+            seed,
+            streams: &mut streams,
+            sources: Vec::new(),
+        };
+        let values = column(formula, rows, scope).map_err(|fault| vec![(*name, fault)])?;
         if let Some(row) = values.iter().position(|value| !value.is_finite()) {
             let fault = Diagnostic::error(format!("`{name}` has no value in row {}", row + 1));
             return Err(vec![(
@@ -75,42 +75,59 @@ pub fn generate<'a>(
     Ok(Table::new(names.into_iter().zip(made).map(|(name, values)| Column::from_numbers(name, values)).collect()))
 }
 
-enum Input<'a> {
+/// Where one of the values that a formula uses comes from.
+enum Source<'a> {
     Column(&'a [f64]),
-    Row,
-    Draw(Leaf, Pcg64Mcg),
+    RowNumber,
+    Draw(Function, Pcg64Mcg),
 }
 
-fn column(
-    formula: &Formula,
-    rows: usize,
-    names: &[&str],
-    earlier: &[Vec<f64>],
-    mut next: impl FnMut() -> Pcg64Mcg,
-) -> Vec<f64> {
-    let (mut graph, mut inputs) = (Graph::default(), Vec::new());
-    let root = formula.build(&mut graph, |graph, leaf| {
-        inputs.push(match (leaf.name(), names.iter().position(|name| Some(*name) == leaf.name())) {
-            (_, Some(index)) => Input::Column(&earlier[index]),
-            (Some("row"), _) => Input::Row,
-            (Some(_), _) => return None,
-            (None, _) => Input::Draw(leaf.clone(), next()),
+struct ColumnScope<'a> {
+    names: &'a [&'a str],
+    earlier: &'a [Vec<f64>],
+    seed: u64,
+    /// How many streams the table's formulas have taken so far.
+    streams: &'a mut u64,
+    sources: Vec<Source<'a>>,
+}
+
+impl Scope for ColumnScope<'_> {
+    fn leaf(&mut self, graph: &mut Graph, leaf: &Leaf) -> Result<Option<Node>, Diagnostic> {
+        self.sources.push(match self.names.iter().position(|name| *name == leaf.name()) {
+            Some(index) => Source::Column(&self.earlier[index]),
+            None if leaf.name() == "row" => Source::RowNumber,
+            None => return Ok(None),
         });
-        Some(graph.input(inputs.len() - 1))
-    });
-    let tape = graph.compile(inputs.len(), &[root]);
+        Ok(Some(graph.column(self.sources.len() - 1)))
+    }
+
+    fn draws(&mut self, graph: &mut Graph, function: Function, shape: Shape) -> Result<Node, Diagnostic> {
+        if shape != Shape::Number {
+            return Err(Diagnostic::error("a column takes one draw for each row").help("leave out the shape"));
+        }
+        *self.streams += 1;
+        self.sources.push(Source::Draw(function, stream(self.seed, *self.streams)));
+        Ok(graph.column(self.sources.len() - 1))
+    }
+}
+
+fn column(formula: &Formula, rows: usize, mut scope: ColumnScope) -> Result<Vec<f64>, Diagnostic> {
+    let mut graph = Graph::default();
+    let root = formula.build(&mut graph, &mut scope)?.root();
+    let root = formula.as_number(&mut graph, root, "a column's value")?;
+    let mut program = Program::new(&graph, 0, &[root], RowUse::Each, Precision::Exact);
     let mut values = Vec::with_capacity(rows);
     while values.len() < rows {
         let block = values.len()..rows.min(values.len() + BLOCK);
-        let read = |input: &mut Input| match input {
-            Input::Column(column) => column[block.clone()].to_vec(),
-            Input::Row => block.clone().map(|row| (row + 1) as f64).collect(),
-            Input::Draw(leaf, stream) => block.clone().map(|_| draw(leaf, stream)).collect(),
+        let read = |source: &mut Source| match source {
+            Source::Column(column) => column[block.clone()].to_vec(),
+            Source::RowNumber => block.clone().map(|row| (row + 1) as f64).collect(),
+            Source::Draw(function, stream) => block.clone().map(|_| draw(*function, stream)).collect(),
         };
-        let columns: Vec<_> = inputs.iter_mut().map(read).map(Arc::new).collect();
-        values.extend(tape.column(&[], &columns, Rows::First(block.len())));
+        let columns: Vec<_> = scope.sources.iter_mut().map(read).map(Arc::new).collect();
+        values.extend(program.table(&columns, Rows::First(block.len())));
     }
-    values
+    Ok(values)
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ mod write;
 pub use column::{Classes, Column};
 pub use encoding_rs::Encoding;
 pub use file::{decode, encoding, fence, read_regular};
-pub use generate::{generate, stream};
+pub use generate::{draw, generate, stream};
 pub use read::{read_bytes, read_file};
 pub use table::Table;
 pub use write::spreadsheet_safe;

@@ -37,6 +37,12 @@ impl Table {
             .or_else(|| by_number().filter(|_| self.is_numbered))
     }
 
+    /// Where that column is among the others, from 0.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let wanted = self.column(name)?;
+        self.columns.iter().position(|column| std::ptr::eq(column, wanted))
+    }
+
     /// The help for a name that is not among the columns, where the likely cause is in the file's header.
     pub fn help_for_unknown_column(&self) -> Option<String> {
         if self.names().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {

@@ -1,49 +1,34 @@
-//! Gradient descent. [`Changes`] are checked into [`Settings`], and a [`Run`] is a pure function of those.
+//! Gradient descent. `keys` are checked into [`Settings`]: an `objective` to minimise, and a `rule` or a search to
+//! step by. A [`Run`] is a pure function of those, and `stepping` takes its steps.
 
-mod batches;
-mod changes;
-mod curvature;
-mod design;
-mod ending;
-mod evaluator;
-mod exact;
-mod fit;
-mod ground;
-mod history;
-mod least_squares;
-mod method;
+mod facts;
+mod fault;
+mod keys;
+mod methods;
 mod objective;
-mod observations;
-mod problem;
+mod parameters;
 mod rate;
-mod run;
-mod schedule;
-mod search;
+mod rule;
 mod settings;
-mod state;
+mod stepping;
 #[cfg(test)]
-mod tests;
-mod typed;
-mod walk;
+pub(crate) mod tests;
 
-pub use batches::Batching;
-pub use changes::{Batch, Changes, Loss, MethodName, Order, RateKey, Reduce};
-pub use curvature::Curvature;
-pub use ending::{Ending, Failure, Status};
-pub use evaluator::Evaluator;
-pub use exact::{Exact, NoExact};
-pub use fit::{Feature, Fit, Scale};
-pub use history::{Bucket, Reach};
-pub use method::{Method, Rule, Search};
-pub use objective::Objective;
+pub use facts::Measure;
+pub use fault::Fault;
+pub use keys::{Batch, Changes, Given, Holdout, Key, Loss, LossKey, Order, RateKey, Reduce, choose_from, word};
+pub use methods::{MethodName, Search};
+pub use objective::{Curvature, Evaluator, Exact, Feature, Fit, NoExact, Objective, Scale, Tables};
+pub use parameters::Parameter;
 pub use rate::{Rate, rung_below};
-pub use run::Run;
-pub use settings::{Fault, SLICE, Settings, Tables};
-pub use state::{State, Step};
-pub use typed::choose_from;
-pub(crate) use typed::word;
+pub use rule::{Rule, RuleInputs, Worked};
+pub use settings::{Batching, Method, SLICE, Settings};
+pub use stepping::{Bucket, Ending, Extremes, Failure, Run, State, Status, Step, required_fall};
 
-pub const MAX_PARAMETERS: usize = 100;
+/// The most numbers in a descent's parameters.
+pub const MAX_PARAMETERS: usize = 50_000;
+/// Up to this many have their second derivatives worked out, and their own extremes kept in a run's history.
+pub const FEW_PARAMETERS: usize = 100;
 pub const MAX_STEPS: u64 = 1_000_000_000;
 /// A run has diverged when a parameter would pass this size.
 pub const MAX_SIZE: f64 = 1e100;

@@ -1,37 +1,49 @@
 //! The learning rate, fixed or as a formula, and the ladder of rates that the learner climbs.
 
-use indexmap::IndexMap;
+use std::sync::Arc;
 
-use super::RateKey;
+use super::keys::RateKey;
+use super::parameters::Constants;
 use crate::diagnostic::Diagnostic;
-use crate::formula::{Formula, Graph, Tape};
+use crate::formula::{Array, Formula, Graph, Known, Node, Precision, Program, RowUse, value_of};
 use crate::notation::{digits, short};
 
 #[derive(Clone, Debug)]
 pub enum Rate {
     Fixed(f64),
-    /// Its inputs are `t` and `epoch`.
-    Formula(Tape),
+    Formula(Arc<RateFormula>),
+}
+
+/// Its two columns are `t` and `epoch`.
+#[derive(Debug)]
+pub struct RateFormula {
+    graph: Graph,
+    root: Node,
+}
+
+impl RateFormula {
+    /// A program for one step's rate, or for the rates of many steps.
+    pub(super) fn program(&self, rows: RowUse, precision: Precision) -> Program {
+        Program::new(&self.graph, 0, &[self.root], rows, precision)
+    }
 }
 
 impl Rate {
-    pub(super) fn new(key: &RateKey, constants: &IndexMap<String, f64>) -> Result<Self, Vec<Diagnostic>> {
+    pub(super) fn new(key: &RateKey, constants: &Constants) -> Result<Self, Vec<Diagnostic>> {
         let rate = match key {
             RateKey::Number(rate) => Self::Fixed(*rate),
             RateKey::Formula(text) => {
-                let formula = Formula::parse(text).map_err(|fault| vec![fault])?;
                 let names: Vec<&str> = ["t", "epoch"].into_iter().chain(constants.keys().map(String::as_str)).collect();
-                let faults = formula.unknown(&names, &[], false);
-                if !faults.is_empty() {
-                    return Err(faults);
-                }
-                let mut graph = Graph::default();
-                let root = formula.build(&mut graph, |graph, leaf| match leaf.name()? {
-                    "t" => Some(graph.input(0)),
-                    "epoch" => Some(graph.input(1)),
-                    name => constants.get(name).map(|value| graph.constant(*value)),
-                });
-                graph.number(root).map_or_else(|| Self::Formula(graph.compile(2, &[root])), Self::Fixed)
+                let (formula, mut graph) = (Known::values(&names).parse(text)?, Graph::default());
+                let mut scope = |graph: &mut Graph, name: &str| match name {
+                    "t" => Some(graph.column(0)),
+                    "epoch" => Some(graph.column(1)),
+                    name => constants.get(name).map(|value| graph.constant_array(value)),
+                };
+                let built = formula.build(&mut graph, &mut scope);
+                let root = built.and_then(|built| formula.as_number(&mut graph, built.root(), "the rate"));
+                let root = root.map_err(|fault| vec![fault])?;
+                graph.number(root).map_or_else(|| Self::Formula(Arc::new(RateFormula { graph, root })), Self::Fixed)
             }
         };
         // A formula may warm up from 0.
@@ -52,7 +64,9 @@ impl Rate {
     pub fn at(&self, t: u64, epoch: u64) -> f64 {
         match self {
             Self::Fixed(rate) => *rate,
-            Self::Formula(tape) => tape.at(&[t as f64, epoch as f64])[0],
+            Self::Formula(formula) => {
+                formula.graph.evaluate(&[formula.root], &[], &[t as f64, epoch as f64]).of(formula.root).values[0]
+            }
         }
     }
 
@@ -69,8 +83,7 @@ impl RateKey {
             Self::Number(rate) => return Self::Number(next_rung(*rate, up)),
             Self::Formula(text) => text.trim(),
         };
-        let value =
-            |text: &str, t| Formula::parse(text).and_then(|formula| formula.value(&[("t", t), ("epoch", t)])).ok();
+        let value = |text: &str, t| value_of(text, &[("t", Array::number(t)), ("epoch", Array::number(t))]).ok();
         if let Some((number, rest)) = text.find(['*', '/']).map(|at| text.split_at(at))
             && let Ok(factor @ f64::MIN_POSITIVE..) = number.trim().parse::<f64>()
         {

@@ -45,7 +45,7 @@ pub fn chapter(lesson: &Lesson, form: &dyn Form, watch: &mut dyn FnMut(&Run)) ->
         body += &form.prose(&cell.text);
         match &cell.activity {
             Activity::Reading => {}
-            Activity::Descent(activity) => body += &descent::write(activity, form, watch),
+            Activity::Descent(activity) => body += &descent::write(&activity.get(), form, watch),
             Activity::Quiz(activity) => body += &quiz(activity, form),
         }
     }

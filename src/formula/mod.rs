@@ -1,43 +1,49 @@
-//! The formula language: text is parsed to a [`Formula`], built into a [`Graph`], differentiated there exactly, and
-//! compiled to a [`Tape`] that is evaluated at one point, over many rows, or over ranges.
+//! The formula language. Text is parsed to a [`Formula`], built into a [`Graph`], differentiated there exactly, and
+//! compiled to a [`Program`] that runs over blocks of rows.
 
-mod derivative;
-mod elementary;
-mod fused;
+mod array;
+mod build;
 mod graph;
-mod kernels;
-mod lanes;
 mod names;
 mod operation;
-mod parser;
-mod plan;
-mod printer;
-mod range;
-mod shape;
-mod tape;
+mod program;
+mod syntax;
 #[cfg(test)]
 mod tests;
-mod token;
 
-pub use graph::{Graph, Node};
-pub use kernels::{add_scaled, dot};
-pub use lanes::{Lanes, Rows};
-pub use names::Leaf;
+pub use array::{Array, Shape};
+pub use build::{Built, Index, Scope};
+pub use graph::{Breakdown, Graph, Node, Range, Values};
+pub use names::Known;
 pub use operation::Op;
-pub use parser::{Formula, is_function};
-pub use range::Range;
-pub use tape::{Breakdown, Tape};
-pub use token::quoted;
+pub use program::{Columns, Precision, Program, RowUse, Rows, add_scaled, copy, divide, dot, range_of};
+pub use syntax::{Formula, Function, Leaf, Statement, Term, TermKind, constant, is_function, quoted};
+
+use crate::diagnostic::Diagnostic;
 
 pub const MAX_CHARACTERS: usize = 10_000;
-pub const MAX_LEVELS: usize = 100;
+const MAX_LEVELS: usize = 100;
+/// The most numbers in an array that a formula computes, and in one that it computes for each row.
+const MAX_ENTRIES: usize = 1_000_000;
+const MAX_ENTRIES_IN_A_ROW: usize = 50_000;
+/// The most operations on single numbers in one evaluation.
+const MAX_WORK: usize = 100_000_000;
 
 /// The value of arithmetic with no names in it, such as `1 - 0.1*2`.
-pub fn calculate(text: &str) -> Result<f64, crate::diagnostic::Diagnostic> {
-    let value = Formula::parse(text)?.value(&[])?;
-    if value.is_finite() {
-        Ok(value)
-    } else {
-        Err(crate::diagnostic::Diagnostic::error("this has no value").at(0..text.len()))
-    }
+pub fn calculate(text: &str) -> Result<f64, Diagnostic> {
+    let value = value_of(text, &[])?;
+    if value.is_finite() { Ok(value) } else { Err(Diagnostic::error("this has no value").at(0..text.len())) }
+}
+
+/// A formula's value, given that of each name. It is NaN where it has none.
+pub fn value_of(text: &str, values: &[(&str, Array)]) -> Result<f64, Diagnostic> {
+    let names: Vec<&str> = values.iter().map(|(name, _)| *name).collect();
+    let formula = Known::values(&names).parse(text).map_err(|mut faults| faults.swap_remove(0))?;
+    let mut graph = Graph::default();
+    let mut scope = |graph: &mut Graph, name: &str| {
+        values.iter().find(|(known, _)| *known == name).map(|(_, value)| graph.constant_array(value))
+    };
+    let root = formula.build(&mut graph, &mut scope)?.root();
+    let root = formula.as_number(&mut graph, root, "the value")?;
+    Ok(graph.number(root).unwrap_or_else(|| graph.evaluate(&[root], &[], &[]).of(root).values[0]))
 }

@@ -1,4 +1,4 @@
-//! The operations that a formula is made of, and their values.
+//! The operations on single numbers that a formula is made of, and their values.
 //!
 //! NaN means "no value" and passes through every operation. Infinity only ever means overflow, so `1/0` and `ln(0)`
 //! are NaN. Functions come from `libm`, which gives the same bits on every platform.
@@ -38,7 +38,7 @@ pub enum Op {
     Abs,
     Floor,
     Sigmoid,
-    /// The slope of `abs`.
+    Relu,
     Sign,
     /// ln(1 + eˣ), without overflow.
     Softplus,
@@ -46,28 +46,9 @@ pub enum Op {
     Tail,
     /// The logarithm in the slope of aᵇ along b, which is 0 where a is.
     LnOfBase,
+    /// `a`, if that is a whole number from 0 to `b` − 1, and else no value.
+    Index,
 }
-
-/// The functions that a formula may call.
-pub(super) const FUNCTIONS: [(&str, Op); 17] = [
-    ("sin", Op::Sin),
-    ("cos", Op::Cos),
-    ("tan", Op::Tan),
-    ("sinh", Op::Sinh),
-    ("cosh", Op::Cosh),
-    ("tanh", Op::Tanh),
-    ("exp", Op::Exp),
-    ("ln", Op::Ln),
-    ("log", Op::Ln),
-    ("log2", Op::Log2),
-    ("log10", Op::Log10),
-    ("sqrt", Op::Sqrt),
-    ("abs", Op::Abs),
-    ("min", Op::Min),
-    ("max", Op::Max),
-    ("floor", Op::Floor),
-    ("sigmoid", Op::Sigmoid),
-];
 
 impl Op {
     /// The value at `a` and `b`. An operation on one value ignores `b`.
@@ -98,6 +79,8 @@ impl Op {
             Self::Square => a * a,
             Self::Abs => a.abs(),
             Self::Sqrt => a.sqrt(),
+            Self::Relu if a < 0.0 => 0.0,
+            Self::Relu => a,
             Self::Divide if b == 0.0 => f64::NAN,
             Self::Divide => a / b,
             _ if a.is_nan() || b.is_nan() => f64::NAN,
@@ -131,20 +114,17 @@ impl Op {
             Self::Sigmoid => 1.0 / (1.0 + libm::exp(-a)),
             Self::Softplus => a.max(0.0) + libm::log1p(Self::Tail.called(a, a)),
             Self::Tail => libm::exp(-a.abs()),
+            Self::Index if a >= 0.0 && a < b && a.fract() == 0.0 => a,
+            Self::Index => f64::NAN,
         }
     }
 
-    /// The name that a formula calls it by. The logarithms inside a slope or a loss go by `ln`.
-    pub fn function_name(self) -> &'static str {
-        FUNCTIONS.iter().find(|(_, known)| *known == self).map_or("ln", |(name, _)| name)
-    }
-
     /// Whether the result is only ever 1 or 0.
-    pub(super) fn is_condition(self) -> bool {
+    pub fn is_condition(self) -> bool {
         self.is_comparison() || matches!(self, Self::And | Self::Or)
     }
 
-    pub(super) fn is_comparison(self) -> bool {
+    pub fn is_comparison(self) -> bool {
         matches!(self, Self::Less | Self::AtMost | Self::Greater | Self::AtLeast | Self::Equal | Self::Unequal)
     }
 }

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::condition::{Condition, describe};
 use super::document::Place;
 use super::raw;
-use super::read::Reader;
-use crate::descent::{Changes, Run, SLICE, Settings};
+use super::reader::Reader;
+use crate::descent::{Changes, Key, Measure, Run, SLICE, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::notation::short;
 use crate::prose::Prose;
@@ -17,7 +16,7 @@ const MAX_HOLD: u64 = 10_000;
 
 #[derive(Debug)]
 pub struct Challenge {
-    goal: Condition,
+    goal: Measure,
     pub hold: u64,
     /// The keys, or parts of keys, that the learner may change.
     pub adjust: Vec<String>,
@@ -71,7 +70,7 @@ impl Challenge {
     /// Takes the check one held step further, or one slice towards it. Returns roughly the nanoseconds that this took.
     pub fn advance(&self, check: &mut GoalCheck) -> usize {
         let GoalCheck::Replaying { copy, steps } = check else { return 0 };
-        let work = copy.settings().step_work() + copy.objective().work(None);
+        let work = copy.settings().step_nanos() + copy.objective().estimated_nanos(None);
         if !copy.work_towards(steps.start) {
             return work.max(SLICE);
         }
@@ -99,7 +98,7 @@ impl Challenge {
 
     /// The values that the goal speaks of, where the run stands.
     pub fn standing(&self, run: &Run) -> String {
-        describe(self.goal.facts(run.settings(), run.state()), short)
+        self.goal.describe(run.settings(), run.state(), short)
     }
 }
 
@@ -115,9 +114,8 @@ impl Reader<'_> {
         let solved = self.settings(main, &raw.solution, &place.get("solution"));
         let changed: Vec<String> = raw.solution.entries().into_keys().collect();
         let parts = main.keys.with(&raw.solution).entries();
-        let bounds: Vec<String> = main.names().iter().map(|name| format!("bounds.{name}")).collect();
-        let known: Vec<&str> =
-            Changes::KEYS.into_iter().chain(parts.keys().chain(&bounds).map(String::as_str)).collect();
+        let bounds: Vec<String> = main.parameters().iter().map(|own| format!("bounds.{}", own.name)).collect();
+        let known: Vec<&str> = Key::names().chain(parts.keys().chain(&bounds).map(String::as_str)).collect();
         if let Some((index, key)) =
             raw.adjust.iter().flatten().enumerate().find(|(_, key)| !known.contains(&key.as_str()))
         {
@@ -136,7 +134,7 @@ impl Reader<'_> {
             return None;
         }
         let report = |faults: Vec<_>| faults.into_iter().for_each(|fault| self.report(&place.get("goal"), fault));
-        let goal = Condition::new(&raw.goal, main).map_err(report).ok()?;
+        let goal = Measure::new(&raw.goal, main).map_err(report).ok()?;
         let challenge = Challenge {
             goal,
             hold,

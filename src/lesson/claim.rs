@@ -1,11 +1,11 @@
 //! `[[cell.expect]]`: what a lesson claims about its runs, and whether that is so.
 
-use super::condition::{Condition, describe};
 use super::document::Place;
-use super::read::Reader;
+use super::reader::Reader;
 use super::{Labelled, raw};
-use crate::descent::Run;
+use crate::descent::{Given, Measure, Parameter, Run, Settings, word};
 use crate::diagnostic::Diagnostic;
+use crate::formula::{Array, Shape};
 use crate::notation::{digits, exact, list};
 use crate::tutor::diagnose;
 
@@ -31,20 +31,13 @@ impl Reader<'_> {
             None => None,
         };
         let settings = changed.as_ref().unwrap_or(&runs[index].settings);
-        for name in
-            claim.parameters.iter().flat_map(|claimed| claimed.keys()).filter(|name| !settings.names().contains(name))
-        {
-            let fault = Diagnostic::error(format!("`{name}` is not a parameter"))
-                .help(format!("use {}", list(settings.names(), "or")));
-            self.faults.push(
-                place
-                    .get("parameters")
-                    .get(name)
-                    .at_key(fault.suggest(name, settings.names().iter().map(String::as_str))),
-            );
+        for (name, given) in claim.parameters.iter().flatten() {
+            if let Err(fault) = claimed_values(name, given, settings) {
+                self.faults.push(place.get("parameters").get(name).at_key(fault));
+            }
         }
         let report = |faults: Vec<_>| faults.into_iter().for_each(|fault| self.report(&place.get("holds"), fault));
-        let holds = claim.holds.as_ref().map(|text| Condition::new(text, settings)).transpose().map_err(report).ok()?;
+        let holds = claim.holds.as_ref().map(|text| Measure::new(text, settings)).transpose().map_err(report).ok()?;
         if claim.within.is_some_and(|within| !(0.0..f64::INFINITY).contains(&within)) {
             self.error(&place.get("within"), "`within` must be 0 or more", "give a small number, such as 1e-4");
         }
@@ -60,7 +53,7 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn verify(&mut self, claim: &raw::Expect, holds: Option<&Condition>, run: &mut Run, place: &Place) {
+    fn verify(&mut self, claim: &raw::Expect, holds: Option<&Measure>, run: &mut Run, place: &Place) {
         self.claims += 1;
         self.seek(run, claim.step.unwrap_or(u64::MAX));
         let step = run.step();
@@ -80,23 +73,28 @@ impl Reader<'_> {
                 .find(|text| text.parse().is_ok_and(|read| is_right(got, read)))
                 .unwrap_or_else(|| format!("{got:e}"))
         };
-        let parameters = run.settings().names().iter().zip(run.parameters());
-        let claimed = parameters.filter_map(|(name, got)| {
-            Some((place.get("parameters").get(name), name.as_str(), *got, *claim.parameters.as_ref()?.get(name)?))
-        });
-        for (place, name, got, want) in
-            claimed.chain(claim.cost.map(|want| (place.get("cost"), "cost", run.cost(), want)))
-        {
-            if !is_right(got, want) {
-                let fix = format!("write {} = {}", super::write::key(name), pasted(got));
-                self.error(&place, format!("at step {step}, {name} is {}, not {}", pasted(got), exact(want)), fix);
-            }
+        let mut claimed = Vec::new();
+        for (name, given) in claim.parameters.iter().flatten() {
+            let Ok((own, wanted)) = claimed_values(name, given, run.settings()) else { continue };
+            claimed.push((place.get("parameters").get(name), name.as_str(), own.array(run.parameters()), wanted));
+        }
+        claimed.extend(claim.cost.map(|want| (place.get("cost"), "cost", Array::number(run.cost()), vec![want])));
+        for (place, name, got, wanted) in claimed {
+            let Some(entry) = (0..wanted.len()).find(|entry| !is_right(got.values[*entry], wanted[*entry])) else {
+                continue;
+            };
+            let rounded: Vec<f64> = got.values.iter().map(|value| pasted(*value).parse().unwrap_or(*value)).collect();
+            let to_paste =
+                if got.shape == Shape::Number { pasted(got.values[0]) } else { word(&Given::of(got.shape, &rounded)) };
+            let (entry_name, value) = (got.shape.entry_name(name, entry), pasted(got.values[entry]));
+            let message = format!("at step {step}, {entry_name} is {value}, not {}", exact(wanted[entry]));
+            self.error(&place, message, format!("write {} = {to_paste}", super::write::key(name)));
         }
         if let Some(holds) = holds.filter(|holds| !holds.holds(run.settings(), run.state())) {
             self.error(
                 &place.get("holds"),
                 format!("this does not hold at step {step}"),
-                format!("there, {}", describe(holds.facts(run.settings(), run.state()), exact)),
+                format!("there, {}", holds.describe(run.settings(), run.state(), exact)),
             );
         }
         if let Some((want, got)) =
@@ -114,4 +112,26 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+/// The parameter that a claim names, and the values that it claims.
+fn claimed_values<'a>(
+    name: &str,
+    given: &Given,
+    settings: &'a Settings,
+) -> Result<(&'a Parameter, Vec<f64>), Diagnostic> {
+    let names = || settings.parameters().iter().map(|own| own.name.as_str());
+    let Some(own) = settings.parameters().iter().find(|own| own.name == name) else {
+        let fault =
+            Diagnostic::error(format!("`{name}` is not a parameter")).help(format!("use {}", list(names(), "or")));
+        return Err(fault.suggest(name, names()));
+    };
+    let array =
+        given.array(|_| Err(Diagnostic::error("a claimed value is a number or a list").help("remove the quotes")))?;
+    if array.shape == own.shape {
+        return Ok((own, array.values));
+    }
+    Err(Diagnostic::error(format!("{name} {}, but this {}", own.shape.described(), array.shape.described())).help(
+        format!("give all of it, or claim one entry with `holds`, as in \"{} > 0\"", own.shape.entry_name(name, 0)),
+    ))
 }

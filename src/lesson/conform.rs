@@ -92,7 +92,8 @@ impl<'a> Conformer<'a> {
     fn string(&mut self, text: &str, span: Range<usize>, options: &[&Schema], name: &str) -> Option<Value> {
         self.faults.extend(swallowed_commands(self.text, span.clone()));
         let words = words(options);
-        if words.is_empty() || words.contains(&text) {
+        let takes_any_text = |option: &&Schema| option["type"] == "string" && self::words(&[option]).is_empty();
+        if options.iter().any(takes_any_text) || words.contains(&text) {
             return Some(text.into());
         }
         let fault =

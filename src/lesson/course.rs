@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::Lesson;
 use super::file::{BUILT_IN, LessonFile};
-use super::read::{Depth, Reading};
+use super::read::Reading;
+use super::reader::Depth;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::canonical_folder;
 use crate::notation::list;

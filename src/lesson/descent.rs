@@ -1,16 +1,16 @@
 //! A cell's descent: its runs, how they are shown, and its notes.
 
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
+use super::complete::target_in_model;
 use super::display::Display;
 use super::document::Place;
-use super::read::Reader;
+use super::reader::Reader;
 use super::{Challenge, DisplayKeys, MAX_RUNS, PROSE_COLUMNS, PROSE_ROWS, raw};
-use crate::descent::{Changes, Fault, Run, Settings};
+use crate::descent::{Changes, Fault, Key, Objective, Run, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::formula::Range;
 use crate::notation::Charset;
 use crate::prose::Prose;
 
@@ -71,8 +71,10 @@ impl Reader<'_> {
         let heirs: Vec<&Changes> = compared.iter().map(|compare| &compare.keys).chain(solution).collect();
         self.report_ignored(&raw.keys, &heirs, &here);
         let main = self.build(None, &raw.keys, &here)?;
-        let outside = |((_, value), range): &((&String, &f64), &Range)| !range.contains(**value);
-        for ((name, _), _) in main.names().iter().zip(main.start()).zip(main.bounds.iter().flatten()).filter(outside) {
+        let is_outside =
+            |entry: usize| main.bounds.as_ref().is_some_and(|bounds| !bounds[entry].contains(main.start()[entry]));
+        for own in main.parameters().iter().filter(|own| own.entries().any(is_outside)) {
+            let name = &own.name;
             let fault =
                 Diagnostic::warning(format!("`{name}` starts outside its bounds, so the first step jumps into them"));
             self.report(&here.get("start").get(name), fault.help("start it within them"));
@@ -90,6 +92,7 @@ impl Reader<'_> {
             }
             runs.extend(self.settings(&main, &compare.keys, &place).map(|settings| Labelled { label, settings }));
         }
+        *self.recent_objectives() = runs.iter().map(|run| run.settings.objective.clone()).collect();
         let complete = runs.len() == 1 + compared.len();
         let (display, faults) = Display::new(&raw.display, &runs.iter().map(|run| &*run.settings).collect::<Vec<_>>());
         for fault in faults.into_iter().filter(|_| complete) {
@@ -112,6 +115,10 @@ impl Reader<'_> {
         Some(Descent { runs, display, notes, challenge })
     }
 
+    fn recent_objectives(&self) -> MutexGuard<'_, Vec<Arc<Objective>>> {
+        self.lesson.objectives.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The settings that a change to `base` gives.
     pub fn settings(&mut self, base: &Settings, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
         self.report_ignored(&base.keys.with(keys), &[], place);
@@ -125,7 +132,7 @@ impl Reader<'_> {
         if !has_cost || self.dropped.iter().any(|dropped| matches!(&**dropped, "method" | "model" | "data")) {
             return;
         }
-        for key in Changes::KEYS.into_iter().filter(|key| place.get(key).exists()) {
+        for key in Key::names().filter(|key| place.get(key).exists()) {
             if let Some(reason) =
                 all.ignores(key).filter(|_| heirs.iter().all(|heir| all.with(heir).ignores(key).is_some()))
             {
@@ -138,12 +145,12 @@ impl Reader<'_> {
     /// The settings that some keys give, by themselves or as a change to `base`.
     fn build(&mut self, base: Option<&Settings>, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
         let all = base.map_or_else(|| keys.clone(), |base| base.keys.with(keys));
-        if [&all.data, &all.holdout].into_iter().flatten().any(|table| self.broken_tables.contains(table)) {
+        if all.tables().any(|table| self.broken_tables.contains(table)) {
             return None;
         }
         let made = match base {
             Some(base) => base.changed(keys),
-            None => Settings::sharing(all, self.tables.clone(), &self.objectives),
+            None => Settings::sharing(all, self.lesson.tables.clone(), &self.recent_objectives()),
         };
         let settings = match made {
             Ok(settings) => Arc::new(settings),
@@ -158,10 +165,11 @@ impl Reader<'_> {
                 return None;
             }
         };
-        if settings.objective.rows().is_some()
-            && !self.objectives.iter().any(|known| Arc::ptr_eq(known, &settings.objective))
-        {
-            self.objectives.push(settings.objective.clone());
+        let rule_warnings =
+            settings.rule().into_iter().flat_map(|rule| &rule.warnings).filter(|_| keys.update.is_some());
+        rule_warnings.for_each(|warning| self.report(&place.get("update"), warning.clone()));
+        if let Some(warning) = target_in_model(&settings, Diagnostic::warning).filter(|_| keys.model.is_some()) {
+            self.report(&place.get("model"), warning);
         }
         for (key, name) in keys.unused(&settings.keys) {
             // In a change, such a name is a slip that would leave the run as it was.

@@ -9,7 +9,8 @@ use include_dir::{Dir, include_dir};
 
 use super::digest::short_digest;
 use super::outline::Outline;
-use super::read::{Depth, Reading, read};
+use super::read::{Reading, read};
+use super::reader::Depth;
 use super::{Lesson, MAX_FILE_BYTES};
 use crate::data::{decode, read_regular};
 use crate::diagnostic::{Diagnostic, Source};

@@ -3,7 +3,6 @@
 mod challenge;
 mod claim;
 mod complete;
-mod condition;
 mod conform;
 mod course;
 mod descent;
@@ -16,6 +15,8 @@ mod parts;
 mod quiz;
 mod raw;
 mod read;
+mod reader;
+mod stored;
 mod tables;
 mod write;
 
@@ -24,7 +25,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 pub use challenge::{Challenge, GoalCheck};
-pub use complete::{complete, with_new_parameters};
+pub use complete::{complete, names_in_words, with_new_parameters};
 pub use course::Course;
 pub use descent::{Descent, Labelled, Note};
 pub use digest::{digest, short_digest};
@@ -32,8 +33,10 @@ pub use display::Display;
 pub use file::LessonFile;
 pub use outline::{CellOutline, Exercise, Outline};
 pub use quiz::{Answer, Choice, Quiz, typed_number};
-pub use raw::{Data as Recipe, Display as DisplayKeys, schema};
-pub use read::{Depth, Reading, read};
+pub use raw::{BuiltIn, Data as Recipe, Display as DisplayKeys, schema};
+pub use read::{Reading, read};
+pub use reader::Depth;
+pub use stored::StoredDescent;
 pub use write::to_toml;
 
 use crate::descent::Tables;
@@ -72,7 +75,7 @@ pub struct Cell {
 #[derive(Debug)]
 pub enum Activity {
     Reading,
-    Descent(Arc<Descent>),
+    Descent(Arc<StoredDescent>),
     Quiz(Box<Quiz>),
 }
 
@@ -83,21 +86,31 @@ impl Lesson {
         let outlined =
             CellOutline { id: id.clone(), key: id.clone(), prompt: text.to_owned(), wording: 0, exercise: None };
         let outline = Arc::new(Outline { cells: vec![outlined], table_files: Vec::new() });
-        let cell = Cell { id, text: Prose::new(text), activity: Activity::Descent(Arc::new(descent)), digest: 0 };
+        let cell = Cell {
+            id,
+            text: Prose::new(text),
+            activity: Activity::Descent(Arc::new(StoredDescent::built(descent))),
+            digest: 0,
+        };
         Self { title, summary: String::new(), cells: vec![cell], outline, tables, recipes }
     }
 }
 
 impl Cell {
-    pub fn descent(&self) -> Option<&Arc<Descent>> {
-        if let Activity::Descent(descent) = &self.activity { Some(descent) } else { None }
+    /// Builds its descent, unless that is in use already.
+    pub fn descent(&self) -> Option<Arc<Descent>> {
+        if let Activity::Descent(descent) = &self.activity { Some(descent.get()) } else { None }
+    }
+
+    pub fn has_descent(&self) -> bool {
+        matches!(self.activity, Activity::Descent(_))
     }
 
     pub fn quiz(&self) -> Option<&Quiz> {
         if let Activity::Quiz(quiz) = &self.activity { Some(quiz) } else { None }
     }
 
-    pub fn challenge(&self) -> Option<&Challenge> {
-        self.descent()?.challenge.as_ref()
+    pub fn has_challenge(&self) -> bool {
+        matches!(&self.activity, Activity::Descent(descent) if descent.has_challenge)
     }
 }

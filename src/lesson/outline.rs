@@ -79,7 +79,7 @@ impl Outline {
             cell: Vec<raw::Cell>,
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let mut parts = Parts::new(&text);
+        let mut parts = Parts::new(&text).ok()?;
         let first = parts.text(0);
         let mut lesson: raw::Lesson = toml::from_str(&first).ok()?;
         if lesson.data.iter().flatten().any(|(_, recipe)| recipe.columns.is_some()) {

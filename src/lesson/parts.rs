@@ -11,9 +11,20 @@ use toml_parser::lexer::TokenKind;
 
 use super::document::{Place, number, swallowed_commands};
 use super::raw::{self, Entry};
+use crate::diagnostic::Diagnostic;
+use crate::notation::count;
 
 /// A part takes no more cells once it has this many bytes of them.
 const PART_BYTES: usize = 1 << 16;
+
+/// The most keys, tables and list entries that are parsed at once. Typed-in columns are read apart from those.
+const MAX_ITEMS: usize = 120_000;
+
+fn too_many_items(is_in_cell: bool) -> Diagnostic {
+    let place = if is_in_cell { "one cell" } else { "what is under no [[cell]] heading" };
+    Diagnostic::error(format!("{place} may have at most {} keys, tables and list entries", count(MAX_ITEMS as u64)))
+        .help("split it over several cells, each under its own [[cell]], or keep a wide table in a file")
+}
 
 pub(super) struct Parts<'a> {
     text: &'a str,
@@ -24,18 +35,35 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Result<Self, Diagnostic> {
         let (mut parts, mut columns) = (vec![Vec::new()], HashMap::new());
         let mut tokens = significant_tokens(text);
         // The text from `start` on belongs to `part`.
         let (mut part, mut start) = (0, 0);
         let (mut heading, mut bytes_of_cells) = (Heading::default(), 0);
         let (mut depth, mut is_line_start, mut last_key, mut is_in_columns) = (0usize, true, "", false);
+        // Those of the current cell, and those outside of the cells.
+        let mut items = [0, 0];
         while let Some((kind, span)) = tokens.next() {
+            let counted = &mut items[usize::from(heading.table != "cell")];
+            *counted += usize::from(
+                span.start >= start
+                    && matches!(
+                        kind,
+                        TokenKind::Comma
+                            | TokenKind::Equals
+                            | TokenKind::LeftSquareBracket
+                            | TokenKind::LeftCurlyBracket
+                    ),
+            );
+            if *counted > MAX_ITEMS {
+                return Err(too_many_items(heading.table == "cell").at(span));
+            }
             match kind {
                 TokenKind::LeftSquareBracket if is_line_start && depth == 0 => {
                     bytes_of_cells += if heading.table == "cell" { span.start - heading.start } else { 0 };
                     heading = Heading::read(text, span.start, &mut tokens);
+                    items[0] = if heading.starts_cell { 0 } else { items[0] };
                     if heading.starts_cell && bytes_of_cells > PART_BYTES {
                         parts.push(Vec::new());
                         bytes_of_cells = 0;
@@ -66,7 +94,7 @@ impl<'a> Parts<'a> {
             is_line_start = kind == TokenKind::Newline;
         }
         parts[part].push(start..text.len());
-        Self { text, parts, columns }
+        Ok(Self { text, parts, columns })
     }
 
     /// Gives the lesson that was read from the first part its columns' entries.

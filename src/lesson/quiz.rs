@@ -3,7 +3,7 @@
 use super::claim::agrees;
 use super::document::Place;
 use super::raw;
-use super::read::Reader;
+use super::reader::Reader;
 use crate::diagnostic::Diagnostic;
 use crate::formula::calculate;
 use crate::prose::Prose;

@@ -9,7 +9,7 @@ use schemars::transform::RecursiveTransform;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::descent::{Changes, Status};
+use crate::descent::{Changes, Given, Status};
 use crate::plot::{Axis, ChartKind, Overlay};
 use crate::tutor::Kind;
 
@@ -81,6 +81,8 @@ impl Entry {
 pub enum BuiltIn {
     /// 344 penguins, measured by Dr Kristen Gorman and Palmer Station LTER (CC0).
     Penguins,
+    /// 1,797 handwritten digits, collected and labelled by E. Alpaydin and C. Kaynak (CC BY 4.0).
+    Digits,
 }
 
 /// Some text, and perhaps a descent or a quiz.
@@ -169,8 +171,8 @@ pub struct Expect {
     pub when: Option<Changes>,
     /// The step that the claim is about. The default is the last.
     pub step: Option<u64>,
-    /// The values of some or all of the parameters.
-    pub parameters: Option<IndexMap<String, f64>>,
+    /// The values of some or all of the parameters. An array is a list, or a list of lists.
+    pub parameters: Option<IndexMap<String, Given>>,
     /// The cost over all rows.
     pub cost: Option<f64>,
     /// How the run ends.

@@ -10,20 +10,14 @@ use super::conform::Conformer;
 use super::document::{Node, Place, parse};
 use super::outline::OutlineBuilder;
 use super::parts::Parts;
+use super::reader::{Depth, Reader};
+use super::stored::StoredDescent;
 use super::{Activity, Cell, FORMAT, Lesson, digest, raw};
-use crate::descent::{Objective, Run, Tables};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::prose::{Macros, Prose};
+use crate::prose::Macros;
 
 /// Past this many faults, more would only bury the first.
 pub(super) const MAX_FAULTS: usize = 100;
-
-pub enum Depth<'a> {
-    /// What must hold for the lesson to be shown.
-    Open,
-    /// Also its claims, its solutions and its fit on a small screen. The function hears of each slice of each run.
-    Check(&'a mut dyn FnMut(&Run)),
-}
 
 pub struct Reading {
     /// `None` if any fault is an error.
@@ -36,23 +30,6 @@ pub struct Reading {
     pub files: Vec<std::path::PathBuf>,
 }
 
-/// What the parts of a lesson share while it is validated.
-pub(super) struct Reader<'a> {
-    pub depth: Depth<'a>,
-    pub faults: Vec<Diagnostic>,
-    pub claims: usize,
-    pub tables: Arc<Tables>,
-    /// Tables that are declared but faulty. A descent on one has nothing to add.
-    pub broken_tables: Vec<String>,
-    /// Cells often share a cost, and building one on a large table is dear.
-    pub objectives: Vec<Arc<Objective>>,
-    pub dropped: Vec<String>,
-    /// The LaTeX macros that the texts so far define.
-    macros: Macros,
-    /// Whether the current cell is as its author wrote it, with no repair that would make its claims meaningless.
-    pub intact: bool,
-}
-
 struct CellsRead {
     cells: Vec<Cell>,
     outline: OutlineBuilder,
@@ -63,18 +40,7 @@ struct CellsRead {
 /// Data files are relative to `folder`.
 pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
     let source = Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
-    let (tables, broken_tables, objectives, dropped, macros) = Default::default();
-    let mut reader = Reader {
-        depth,
-        faults: Vec::new(),
-        claims: 0,
-        tables,
-        broken_tables,
-        objectives,
-        dropped,
-        macros,
-        intact: true,
-    };
+    let mut reader = Reader::new(depth, Arc::default(), Macros::default());
     let lesson = reader.lesson(&source.text, folder);
     let mut faults = reader.faults;
     faults.sort_by_key(|fault| fault.span.as_ref().filter(|_| fault.source.is_none()).map(|span| span.start));
@@ -95,7 +61,7 @@ pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
 
 impl Reader<'_> {
     fn lesson(&mut self, text: &str, folder: &Path) -> Option<Lesson> {
-        let mut parts = Parts::new(text);
+        let mut parts = Parts::new(text).map_err(|fault| self.faults.push(fault)).ok()?;
         let first_part = parts.text(0);
         let document = self.document(&first_part)?;
         let root = Place::root(text, &document);
@@ -144,7 +110,7 @@ impl Reader<'_> {
             summary: raw.summary.unwrap_or_default(),
             cells: read.cells,
             outline: Arc::new(read.outline.outline),
-            tables: self.tables.clone(),
+            tables: self.lesson.tables.clone(),
             recipes,
         })
     }
@@ -231,49 +197,17 @@ impl Reader<'_> {
         }
         let text = self.prose(text, &place.get("text"));
         let quiz = raw.quiz.as_ref().and_then(|quiz| self.quiz(quiz, &place.get("quiz")));
-        let descent = self.descent(raw, &text, place).map(Arc::new);
+        let descent =
+            self.descent(raw, &text, place).map(|_| StoredDescent::new(raw, self.lesson.clone(), self.macros.clone()));
         Cell {
             id,
             text,
             activity: descent
+                .map(Arc::new)
                 .map(Activity::Descent)
                 .or(quiz.map(Box::new).map(Activity::Quiz))
                 .unwrap_or(Activity::Reading),
             digest: digest(&serde_json::to_vec(raw).unwrap_or_default()),
-        }
-    }
-
-    pub fn prose(&mut self, text: &str, place: &Place) -> Prose {
-        let prose = Prose::with_macros(text, &mut self.macros);
-        // A backslash that TOML swallowed has been reported, and the maths around it is bound to be broken.
-        if self.intact
-            || !self
-                .faults
-                .iter()
-                .any(|fault| fault.span.as_ref().is_some_and(|span| place.span().contains(&span.start)))
-        {
-            let stray = self.is_checking().then(|| prose.stray_maths()).flatten();
-            self.faults.extend(prose.faults().into_iter().chain(stray).map(|fault| place.locate(fault)));
-        }
-        prose
-    }
-
-    pub fn error(&mut self, place: &Place, message: impl Into<String>, help: impl Into<String>) {
-        self.report(place, Diagnostic::error(message).help(help));
-    }
-
-    pub fn report(&mut self, place: &Place, fault: Diagnostic) {
-        self.faults.push(place.locate(fault));
-    }
-
-    pub fn is_checking(&self) -> bool {
-        self.intact && matches!(self.depth, Depth::Check(_))
-    }
-
-    pub fn seek(&mut self, run: &mut Run, step: u64) {
-        match &mut self.depth {
-            Depth::Open => run.seek(step),
-            Depth::Check(watch) => run.seek_watched(step, watch),
         }
     }
 }

@@ -8,13 +8,21 @@ use indexmap::IndexMap;
 use super::Recipe;
 use super::document::Place;
 use super::raw::{BuiltIn, Entry};
-use super::read::Reader;
+use super::reader::{Reader, Shared};
 use crate::data::{self, Column, MAX_VALUES, ReadOptions, Table};
-use crate::descent::Tables;
+use crate::descent::{Tables, word};
 use crate::diagnostic::Diagnostic;
 use crate::notation::{count, plural};
 
-const PENGUINS: &[u8] = include_bytes!("../../lessons/data/penguins.csv");
+impl BuiltIn {
+    pub fn read(self) -> Result<Table, Diagnostic> {
+        let bytes: &[u8] = match self {
+            Self::Penguins => include_bytes!("../../lessons/data/penguins.csv"),
+            Self::Digits => include_bytes!("../../lessons/data/digits.csv"),
+        };
+        data::read_bytes(&word(&self), bytes, ReadOptions::default())
+    }
+}
 
 impl Recipe {
     /// How its file is to be read, unless its `encoding` is unknown.
@@ -25,7 +33,7 @@ impl Recipe {
 }
 
 impl Reader<'_> {
-    /// Fills in [`Reader::tables`], and returns the recipes with their files' paths made absolute.
+    /// Fills in the reader's tables, and returns the recipes with their files' paths made absolute.
     pub fn tables(
         &mut self,
         mut recipes: IndexMap<String, Recipe>,
@@ -62,7 +70,7 @@ impl Reader<'_> {
             }
             recipe.file = path.map(|path| std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned());
         }
-        self.tables = Arc::new(tables);
+        self.lesson = Arc::new(Shared { tables: Arc::new(tables), ..Shared::default() });
         recipes
     }
 
@@ -85,9 +93,7 @@ impl Reader<'_> {
                 let options = recipe.read_options().map_err(|fault| self.report(&place.get("encoding"), fault)).ok()?;
                 data::read_file(path, options)
             }
-            (None, None, None, Some(BuiltIn::Penguins)) => {
-                data::read_bytes("penguins", PENGUINS, ReadOptions::default())
-            }
+            (None, None, None, Some(built_in)) => built_in.read(),
             (None, None, None, None) if !self.dropped.is_empty() => return None,
             _ => Err(Diagnostic::error("a table needs just one of `generate`, `columns`, `file` and `builtin`")
                 .help("for a CSV file, write file = \"name.csv\"")),

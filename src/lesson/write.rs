@@ -13,9 +13,7 @@ use crate::descent::Changes;
 /// lesson will be kept, gets a relative path, so that the two can move together.
 pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display, folder: Option<&Path>) -> String {
     let mut toml = format!("title = {}\n", Value::from(lesson.title.as_str()));
-    let used = |name: &String| {
-        runs.iter().any(|run| [&run.settings.keys.data, &run.settings.keys.holdout].contains(&&Some(name.clone())))
-    };
+    let used = |name: &String| runs.iter().any(|run| run.settings.keys.tables().any(|table| table == name));
     for (name, recipe) in lesson.recipes.iter().filter(|(name, _)| used(name)) {
         let near = recipe.file.as_ref().and_then(|file| Path::new(file).strip_prefix(folder?).ok()?.to_str());
         let recipe = Recipe { file: near.map(str::to_owned).or(recipe.file.clone()), ..recipe.clone() };

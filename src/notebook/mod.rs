@@ -293,7 +293,7 @@ impl Notebook {
             Activity::Quiz(_) => Live::Quiz(Box::new(Answering::new(record))),
             Activity::Descent(descent) => {
                 let version = self.lesson.outline.cells[self.focus].challenge_version();
-                Live::Descent(Box::new(Experiment::new(descent.clone(), record, version, self.setup.kiosk)))
+                Live::Descent(Box::new(Experiment::new(descent.get(), record, version, self.setup.kiosk)))
             }
         };
         self.keep();

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::descent::{Loss, Settings};
+use crate::descent::{Loss, Search, Settings};
 use crate::notation::plural;
 
 /// One chart of a descent.
@@ -84,7 +84,9 @@ impl ChartKind {
 
     /// The charts for a descent that names none, the most telling first.
     pub fn defaults(settings: &Settings) -> Vec<Self> {
-        let rate = (settings.method.seeks_its_rate() || settings.rate.fixed().is_none()).then_some(Self::Rate);
+        let rate = (settings.search().is_some_and(|search| search != Search::Newton)
+            || settings.rate.fixed().is_none())
+        .then_some(Self::Rate);
         let kinds = match settings.objective.fit() {
             Some(_) => &[Self::Fit, Self::Cost, Self::Parameters, Self::Curve, Self::Contour][..],
             None => &[Self::Curve, Self::Contour, Self::Cost, Self::Parameters],

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::choices::find_choice;
 use super::record::{Attempt, History};
 use crate::descent::{Changes, Run, SLICE};
-use crate::lesson::{Answer, Descent, Exercise, Lesson, LessonFile, Outline, typed_number};
+use crate::lesson::{Activity, Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent, typed_number};
 
 /// The work, in estimated nanoseconds, that may go into running attempts again after a challenge has been edited: for
 /// one learner's attempts at one challenge, and for a whole class in one lesson.
@@ -38,7 +38,7 @@ impl Outcome {
 }
 
 /// Each cell's descent, if it has one. The list is empty if the lesson will not open.
-type Descents = Vec<Option<Arc<Descent>>>;
+type Descents = Vec<Option<Arc<StoredDescent>>>;
 
 /// Judges answers to one lesson, for any number of learners.
 pub struct Judge {
@@ -118,11 +118,11 @@ impl Judge {
             (*work > 0 && self.work_left.get() > 0).then_some(())
         };
         spend(0)?;
-        let descent = self.descents.get(cell)?.as_ref()?;
+        let descent = self.descents.get(cell)?.as_ref()?.get();
         let challenge = descent.challenge.as_ref()?;
         let Some(settings) = challenge.settings_after(&descent.runs[0].settings, changes) else { return Some(false) };
-        spend(settings.objective.work(None))?;
-        let slice = settings.step_work().max(SLICE);
+        spend(settings.objective.estimated_nanos(None))?;
+        let slice = settings.step_nanos().max(SLICE);
         let mut run = Run::unstarted(Arc::new(settings));
         while !run.work_towards(u64::MAX) {
             spend(slice)?;
@@ -136,7 +136,9 @@ impl Judge {
 }
 
 fn descents(lesson: &Lesson) -> Descents {
-    lesson.cells.iter().map(|cell| cell.descent().cloned()).collect()
+    let stored =
+        |activity: &Activity| if let Activity::Descent(descent) = activity { Some(descent.clone()) } else { None };
+    lesson.cells.iter().map(|cell| stored(&cell.activity)).collect()
 }
 
 /// What an attempt at a quiz comes to, for [`Answer::accepts`]: the number typed, or the choice's number now.

@@ -6,11 +6,12 @@ mod diagnosis;
 mod fixtures;
 mod guess;
 mod kind;
-mod room;
-mod vector;
 
-pub use arithmetic::{arithmetic, prompt};
+mod vector;
+mod wording;
+
+pub use arithmetic::{arithmetic, entry_in_full, prompt, rule_lines};
 pub use diagnosis::{Diagnosis, diagnose};
 pub use guess::{Mistake, Verdict, judge};
 pub use kind::Kind;
-use room::{brief, fits};
+use wording::{brief, fits};

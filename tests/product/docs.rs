@@ -13,6 +13,8 @@ use tempfile::tempdir;
 
 const TUTORIAL: &str = include_str!("../../docs/first-lesson.md");
 const FORMAT: &str = include_str!("../../docs/lesson-format.md");
+const RULES: &str = include_str!("../../docs/rules.md");
+const ARRAYS: &str = include_str!("../../docs/arrays.md");
 const FORMULAS: &str = include_str!("../../docs/formulas.md");
 
 fn downhill(folder: &Path, arguments: &[&str]) -> Output {
@@ -84,12 +86,12 @@ fn value(formula: &str) -> Option<f64> {
 
 #[test]
 fn each_page_can_be_followed_to_the_letter() {
-    [TUTORIAL, FORMAT, FORMULAS].into_iter().for_each(follow);
+    [TUTORIAL, FORMAT, FORMULAS, RULES, ARRAYS].into_iter().for_each(follow);
 }
 
 #[test]
 fn formulas_have_the_values_shown() {
-    for row in rows(FORMULAS, "Formula") {
+    for row in [FORMULAS, ARRAYS].into_iter().flat_map(|page| rows(page, "Formula")) {
         let (got, want) = (value(&row[0][0]), row[1][0].parse::<f64>().unwrap());
         assert!(got.is_some_and(|got| (got - want).abs() < 1e-12), "{row:?} gave {got:?}");
     }
@@ -127,7 +129,7 @@ fn vocabulary(schema: &Value) -> Vec<String> {
 fn the_reference_has_every_key_and_word_of_the_schema() {
     let mut words = vocabulary(&serde_json::from_str(&printed(Path::new("."), &["schema"])).unwrap());
     assert!(words.contains(&"tolerance".to_owned()) && words.contains(&"\"adam\"".to_owned()));
-    words.retain(|word| !FORMAT.contains(&format!("`{word}`")));
+    words.retain(|word| ![FORMAT, RULES].iter().any(|page| page.contains(&format!("`{word}`"))));
     assert_eq!(words, [""; 0]);
 }
 

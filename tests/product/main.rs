@@ -7,6 +7,7 @@ mod commands;
 mod data_files;
 mod docs;
 mod export;
+mod names;
 mod notebook;
 #[cfg(unix)]
 mod progress;

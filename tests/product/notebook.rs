@@ -110,7 +110,7 @@ fn walk_the_course(charset: Charset) {
                 None if cell.descent().is_some() => learner.sees("step 0 ").types(" ").sees("cost ").types("f"),
                 None => &mut learner,
             };
-            if let Some(challenge) = cell.challenge() {
+            if let Some(challenge) = cell.descent().as_ref().and_then(|descent| descent.challenge.as_ref()) {
                 learner.sees("Not met");
                 for (key, value) in challenge.solution.entries() {
                     learner.edits(&key, &value);
@@ -125,7 +125,7 @@ fn walk_the_course(charset: Charset) {
             }
         }
         assert_eq!(onward, next.map(|_| Effect::Open(index + 1)));
-        assert!(learner.tally().is_complete() && lesson.cells.iter().any(|cell| cell.challenge().is_some()));
+        assert!(learner.tally().is_complete() && lesson.cells.iter().any(|cell| cell.has_challenge()));
     }
 }
 
@@ -312,15 +312,13 @@ fn a_long_hold_is_judged_between_keys_and_on_every_held_step() {
 }
 
 #[test]
-fn a_cell_that_is_left_keeps_no_runs() {
-    let mut learner = Learner::at(&format!("{PARABOLA}[[cell]]\n{PARABOLA}"));
-    let settings = learner.0.lesson().cells[1].descent().unwrap().runs[0].settings.clone();
-    let holders = || std::sync::Arc::strong_count(&settings);
-    let before = holders();
+fn a_cell_that_is_left_keeps_neither_its_runs_nor_its_cost() {
+    let mut learner = Learner::at(&format!("{PARABOLA}[[cell]]\n{}", PARABOLA.replace("x^2", "2*x^2")));
     learner.types("↓f+t").screen();
-    assert!(holders() > before);
+    let cost = std::sync::Arc::downgrade(&learner.0.lesson().cells[1].descent().unwrap().runs[0].settings.objective);
+    assert!(cost.upgrade().is_some());
     learner.types("↑").sees("cell 1");
-    assert_eq!(holders(), before);
+    assert!(cost.upgrade().is_none());
 }
 
 #[test]

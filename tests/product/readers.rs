@@ -4,7 +4,7 @@ use std::path::Path;
 
 use downhill::data::{self, Table};
 use downhill::diagnostic::{Diagnostic, Source};
-use downhill::formula::Formula;
+use downhill::formula::{Array, value_of};
 use downhill::lesson::{self, Depth};
 use downhill::notation::Charset;
 use proptest::collection::vec;
@@ -235,8 +235,8 @@ proptest! {
     }
 
     #[test]
-    fn any_formula_gives_a_value_or_a_placed_fault(text in jumble("x¦θ¦2¦.¦e¦(¦(¦)¦)¦+¦-¦−¦*¦/¦^¦²¦,¦ ¦`¦\"¦==¦<¦ and ¦sin¦min¦\x1b", 14)) {
-        if let Err(fault) = Formula::parse(&text).and_then(|formula| formula.value(&[("x", 0.5), ("θ", 2.0)])) {
+    fn any_formula_gives_a_value_or_a_placed_fault(text in jumble("x¦θ¦2¦.¦e¦(¦(¦)¦)¦+¦-¦−¦*¦/¦^¦²¦,¦ ¦`¦\"¦==¦<¦ and ¦[¦]¦@¦sum¦if¦zeros¦sin¦min¦\x1b", 14)) {
+        if let Err(fault) = value_of(&text, &[("x", Array::number(0.5)), ("θ", Array::vector(vec![2.0, 3.0]))]) {
             assert_placed(&fault.within(&Source::new("formula", text)));
         }
     }
@@ -247,4 +247,16 @@ proptest! {
         prop_assert_eq!(reading.lesson.is_none(), reading.faults.iter().any(Diagnostic::is_error));
         reading.faults.iter().for_each(assert_placed);
     }
+}
+
+#[test]
+fn a_cell_too_large_to_parse_in_little_memory_is_told_the_limit() {
+    let list = vec!["{ text = 'a' }"; 50_000].join(",");
+    assert!(check(&format!("title = 't'\ncell = [{list}]")).faults[0].message.contains("at most 120,000"));
+    let column = vec!["1"; 200_000].join(",");
+    assert!(
+        check(&format!("title = 't'\n[data.d]\ncolumns = {{ x = [{column}] }}\n[[cell]]\ntext = 'a'"))
+            .faults
+            .is_empty()
+    );
 }

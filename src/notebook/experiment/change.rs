@@ -167,8 +167,9 @@ impl Experiment {
     }
 
     fn starting_at(&self, values: impl IntoIterator<Item = (usize, f64)>) -> Changes {
-        let start = values.into_iter().map(|(index, value)| (self.settings().names()[index].clone(), value)).collect();
-        Changes { start: Some(start), ..Changes::default() }
+        let mut theta = self.settings().start().to_vec();
+        values.into_iter().for_each(|(entry, value)| theta[entry] = value);
+        self.settings().starting_at(&theta)
     }
 
     fn start_moving(&mut self) -> Reply {

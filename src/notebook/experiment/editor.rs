@@ -1,7 +1,7 @@
 //! The list of settings that `e` opens.
 
 use super::{Experiment, Mode};
-use crate::descent::{Changes, Fault};
+use crate::descent::{self, Changes, Fault};
 use crate::lesson::with_new_parameters;
 use crate::notation::list;
 use crate::notebook::field::Field;
@@ -15,41 +15,14 @@ pub struct Editor {
     pub field: Option<Field>,
 }
 
-/// What a learner is likeliest to change comes first.
-const ORDER: [&str; 22] = [
-    "rate",
-    "steps",
-    "constants",
-    "start",
-    "function",
-    "model",
-    "method",
-    "momentum",
-    "smoothing",
-    "epsilon",
-    "standardize",
-    "batch",
-    "order",
-    "seed",
-    "loss",
-    "reduce",
-    "penalty",
-    "tolerance",
-    "target",
-    "data",
-    "holdout",
-    "bounds",
-];
-
 impl Editor {
     pub fn new(experiment: &Experiment) -> Self {
         let settings = experiment.settings();
         let mut entries = settings.spelled_out().entries();
-        let unset = ["penalty", "tolerance"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(settings.names().iter().map(|name| format!("bounds.{name}")));
-        for key in unset {
+        entries.extend(settings.update_text().map(|text| ("update".to_owned(), text.trim().replace('\n', "; "))));
+        entries.entry("method".to_owned()).or_insert_with(|| "your own".to_owned());
+        let bounds = settings.parameters().iter().map(|own| format!("bounds.{}", own.name));
+        for key in ["penalty", "tolerance"].map(str::to_owned).into_iter().chain(bounds) {
             let value = entries.entry(key).or_default();
             if matches!(value.as_str(), "" | "0" | "-inf..inf") {
                 "none".clone_into(value);
@@ -60,7 +33,7 @@ impl Editor {
         if rows.iter().any(|(key, _)| experiment.permit(key).is_ok()) {
             rows.retain(|(key, _)| experiment.permit(key).is_ok());
         }
-        rows.sort_by_key(|(key, _)| ORDER.iter().position(|first| key.split('.').next() == Some(first)));
+        rows.sort_by_key(|(key, _)| descent::Key::find(key).map(|key| key.rank));
         Self { rows, chosen: 0, field: None }
     }
 
@@ -68,9 +41,13 @@ impl Editor {
         &self.rows[self.chosen].0
     }
 
+    fn choices(&self) -> Vec<String> {
+        descent::Key::find(self.key()).map_or_else(Vec::new, |key| (key.choices)())
+    }
+
     /// Moves to the next of the words that the chosen row takes, and says whether it takes words.
     fn cycle(&mut self, by: isize) -> bool {
-        let choices = Changes::choices(self.key());
+        let choices = self.choices();
         let current = self.field.as_ref().map_or(self.rows[self.chosen].1.as_str(), Field::text);
         let index = choices
             .iter()
@@ -83,7 +60,7 @@ impl Editor {
 impl Experiment {
     pub(super) fn editor_key(&mut self, key: Key) -> Reply {
         let Mode::Editing(editor) = &mut self.mode else { return Reply::Pass };
-        let (count, takes_words) = (editor.rows.len(), !Changes::choices(editor.key()).is_empty());
+        let (count, takes_words) = (editor.rows.len(), !editor.choices().is_empty());
         match (key, editor.field.is_some()) {
             (Key::Esc, _) => self.mode = Mode::Stepping,
             (Key::Enter, true) => return self.apply(None),

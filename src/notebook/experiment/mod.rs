@@ -419,7 +419,7 @@ mod tests {
         let lesson = read("test", text, "".as_ref(), Depth::Open).opened().unwrap();
         let mut record = CellRecord::default();
         record.state.step = SAVED_STEP;
-        let mut experiment = Experiment::new(lesson.cells[0].descent().unwrap().clone(), record, None, true);
+        let mut experiment = Experiment::new(lesson.cells[0].descent().unwrap(), record, None, true);
         experiment.runs.slices = change::KIOSK_SLICES;
         experiment.work();
         experiment

@@ -125,7 +125,7 @@ impl Runs {
             let replaced = self.replaced.as_mut().map(|(_, run, floor)| (run, *floor));
             let Some((run, floor)) = self.runs.get_mut(index).map(|(_, run)| (run, 0)).or(replaced) else { continue };
             if let Task::Cost(_) = task {
-                spent += run.objective().work(None);
+                spent += run.objective().estimated_nanos(None);
                 run.cost();
                 continue;
             }
@@ -136,7 +136,7 @@ impl Runs {
             let (from, is_batched) = (run.step(), run.settings().batching.is_some());
             let has_arrived = run.work_towards(step);
             let steps = run.step().abs_diff(from).clamp(1, run.settings().steps_per_slice());
-            spent += (steps as usize * run.settings().step_work()).max(if has_arrived { 0 } else { SLICE });
+            spent += (steps as usize * run.settings().step_nanos()).max(if has_arrived { 0 } else { SLICE });
             match has_arrived {
                 false => self.tasks.push_back(task),
                 true => self.tasks.extend((is_batched && index < self.runs.len()).then_some(Task::Cost(index))),
@@ -150,7 +150,8 @@ impl Runs {
 
     /// A run's cost, unless work is under way and a frame that computed each run's would keep a key waiting.
     pub fn cost(&self, run: &Run) -> Option<f64> {
-        let is_dear = run.settings().batching.is_some() && self.runs.len() * run.objective().work(None) > 15 * SLICE;
+        let is_dear =
+            run.settings().batching.is_some() && self.runs.len() * run.objective().estimated_nanos(None) > 15 * SLICE;
         (!is_dear || !self.is_busy()).then(|| run.cost())
     }
 
@@ -168,7 +169,7 @@ impl Runs {
 
     /// Whether more work would keep the total within so many slices.
     pub fn can_work_within(&self, slices: usize) -> bool {
-        self.slices + self.focused().settings().step_work().div_ceil(SLICE) <= slices
+        self.slices + self.focused().settings().step_nanos().div_ceil(SLICE) <= slices
     }
 
     /// Whether the work has no end in sight, or has gone on long enough for a key to mean "stop".

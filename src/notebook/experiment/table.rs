@@ -53,5 +53,5 @@ impl Table {
 
 /// Roughly the nanoseconds that a row takes: its step, or for a batch the whole cost.
 fn price(run: &Run) -> usize {
-    run.settings().step_work().max(run.objective().work(None))
+    run.settings().step_nanos().max(run.objective().estimated_nanos(None))
 }

@@ -1,7 +1,7 @@
 //! The list of settings, with the chosen one's meaning or fault under it.
 
 use super::{Room, Screen};
-use crate::descent::Changes;
+use crate::descent::Key;
 use crate::notation::{Line, Role, list, width};
 use crate::notebook::experiment::{Editor, Experiment, sentence};
 
@@ -37,42 +37,18 @@ pub(super) fn draw(experiment: &Experiment, editor: &Editor, room: Room) -> Scre
     screen.lines.extend(vec![Line::default(); spaced]);
 
     let fault = editor.field.as_ref().and_then(|field| field.fault.as_ref());
-    let meaning = meaning(editor.key(), experiment.settings().names().last().map_or("w", String::as_str));
+    let meaning = meaning(editor.key());
     let words = fault.map_or_else(|| Line::new(meaning, Role::Faint), |fault| Line::new(sentence(fault), Role::Bad));
     screen.lines.extend(room.paragraph(&words, below));
     screen.lines.resize(room.rows, Line::default());
     screen
 }
 
-/// A setting in a learner's words.
-fn meaning(key: &str, parameter: &str) -> String {
-    let choices = Changes::choices(key);
-    let words = match key.split('.').next().unwrap_or(key) {
-        "rate" => {
-            "Each step is the slope times this. Type a number, or a formula in t, the steps taken so far, such as 1/(t + 10)."
-        }
-        "steps" => "The most steps that the run takes.",
-        "start" => "Where this parameter starts.",
-        "function" => "The cost, as a formula. Press Enter to edit it, or just type a new one.",
-        "model" => "Each row's prediction, as a formula. Press Enter to edit it, or just type a new one.",
-        "constants" => "A number that the formulas use.",
-        "method" => "The update rule.",
-        "momentum" => "The share of the velocity that each step keeps, from 0 to just under 1.",
-        "smoothing" => "The share of the mean squared gradient that each step keeps, from 0 to just under 1.",
-        "epsilon" => "A small number that keeps the method from dividing by 0.",
-        "standardize" => "Whether each column is shifted and scaled to mean 0 and standard deviation 1.",
-        "batch" => "The rows that each step uses: a number, or all.",
-        "order" => "How each batch's rows are chosen.",
-        "seed" => "A whole number that picks the random order of the rows.",
-        "loss" => "What a wrong prediction costs.",
-        "reduce" => "How the rows' losses become one cost.",
-        "penalty" => &format!(
-            "A formula that is added to the cost, or none. 0.1*{parameter}^2 charges for size, and so keeps it small."
-        ),
-        "tolerance" => "The run stops at a step shorter than this. With none it uses all of its steps.",
-        "target" => "The column, or formula over columns, that the model should predict.",
-        "bounds" => "The range that this parameter is kept in, such as 0..inf, or none.",
-        _ => "The name of one of the lesson's tables.",
-    };
-    if choices.is_empty() { words.to_owned() } else { format!("{words} Space goes through {}.", list(choices, "and")) }
+/// What a setting means, and the words that it takes.
+fn meaning(key: &str) -> String {
+    let Some(key) = Key::find(key) else { return String::new() };
+    match (key.choices)() {
+        choices if choices.is_empty() => key.meaning.replace('`', ""),
+        choices => format!("{} Space goes through {}.", key.meaning.replace('`', ""), list(choices, "and")),
+    }
 }

@@ -247,7 +247,7 @@ impl Notebook {
                 lines.extend_from_slice(&quiz.question.lines(room.prose_columns(), room.charset));
                 Some("a question")
             }
-            Activity::Descent(descent) => Some(if descent.challenge.is_some() { "a challenge" } else { "a descent" }),
+            Activity::Descent(descent) => Some(if descent.has_challenge { "a challenge" } else { "a descent" }),
         };
         lines.extend(holds.map(|holds| Line::plain(format!("[{holds}{solved}]"))));
         lines.iter().map(|line| Line::plain(" ".repeat(MARGIN)).join(&line.as_role(Role::Faint))).collect()

@@ -93,7 +93,7 @@ pub(super) fn status(experiment: &Experiment, room: Room, alone: bool) -> Vec<Li
 
 /// A function under plain descent has no facts that the status line cannot carry.
 pub(super) fn rows_for_facts(settings: &Settings, room: Room) -> usize {
-    let plain = settings.method == Method::PLAIN && settings.rate.fixed().is_some() && settings.tolerance.is_none();
+    let plain = settings.is_plain() && settings.rate.fixed().is_some() && settings.tolerance.is_none();
     match settings.objective.rows() {
         None => usize::from(!plain || settings.names().len() > 1),
         Some(_) => 1 + usize::from(settings.keys.standardize == Some(true) && room.columns < 140),
@@ -126,7 +126,7 @@ pub(super) fn facts(experiment: &Experiment, room: Room) -> Vec<Line> {
         minimum.map(|exact| point("exact", &exact.parameters)),
         objective.original_units(run.parameters()).map(|theta| point("now, in original units:", &theta)),
         minimum.map(|exact| named("lowest cost", short(exact.cost))),
-        (settings.method != Method::PLAIN).then(|| named("method", &keys["method"])),
+        keys.get("method").filter(|_| !settings.is_plain()).map(|method| named("method", method)),
         keys.get("momentum").map(|momentum| named("momentum", momentum)),
         settings.rate.fixed().is_none().then(|| named("rate", &keys["rate"])),
         batch,

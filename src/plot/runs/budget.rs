@@ -10,7 +10,7 @@ const FEWEST_ROWS: usize = 100;
 
 /// Roughly how long the cost at one point takes.
 pub fn estimated_nanos(objective: &Objective) -> usize {
-    if is_least_squares(objective) { 20 + objective.names().len().pow(2) } else { objective.work(None) }
+    if is_least_squares(objective) { 20 + objective.names().len().pow(2) } else { objective.estimated_nanos(None) }
 }
 
 /// The number of costs that one series may ask for.

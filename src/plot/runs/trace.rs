@@ -150,11 +150,11 @@ impl Reader<'_> {
     /// The extremes that the history itself has kept.
     fn recorded_extremes(&self, bucket: &Bucket) -> Option<Range> {
         match self.quantity {
-            Quantity::Parameter(index) => Some(bucket.reach.parameters[index]),
-            Quantity::Rate => Some(bucket.reach.rate),
+            Quantity::Parameter(index) => bucket.extremes.parameter(index, &bucket.start),
+            Quantity::Rate => Some(bucket.extremes.rate),
             Quantity::Holdout => None,
             Quantity::Cost | Quantity::Excess => bucket
-                .reach
+                .extremes
                 .cost
                 .map(|cost| Range { low: self.cost_or_excess(cost.low), high: self.cost_or_excess(cost.high) }),
         }

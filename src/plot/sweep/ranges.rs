@@ -153,7 +153,8 @@ fn full_key(name: &str, settings: &Settings) -> Result<String, Diagnostic> {
         };
     }
     let own_names = given.keys().filter(|key| is_number(key)).filter_map(|key| Some(key.split_once('.')?.1));
-    let in_effect = Changes::KEYS.into_iter().filter(|key| takes_a_number(key) && settings.keys.ignores(key).is_none());
+    let in_effect =
+        crate::descent::Key::names().filter(|key| takes_a_number(key) && settings.keys.ignores(key).is_none());
     let choices: Vec<&str> = in_effect.chain(own_names.take(8)).collect();
     let fault = Diagnostic::error(format!("`{name}` is not a number that a sweep can vary"));
     Err(fault.help(format!("use {}", list(&choices, "or"))).suggest(name, choices.iter().copied()))

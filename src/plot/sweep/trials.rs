@@ -131,6 +131,6 @@ fn setup_nanos(sweep: &Sweep, settings: &Settings) -> usize {
 /// Roughly how long a whole trial takes. Its first steps each leave a record in the run's history.
 fn estimated_nanos(sweep: &Sweep, settings: &Settings) -> usize {
     let steps = usize::try_from(settings.steps).unwrap_or(usize::MAX);
-    let overhead = setup_nanos(sweep, settings) + 600 * steps.min(1500) + 2 * settings.objective.work(None);
-    steps.saturating_mul(settings.step_work()).saturating_add(overhead)
+    let overhead = setup_nanos(sweep, settings) + 600 * steps.min(1500) + 2 * settings.objective.estimated_nanos(None);
+    steps.saturating_mul(settings.step_nanos()).saturating_add(overhead)
 }

@@ -8,7 +8,7 @@ use crate::notation::{Charset, Line, Role, digits, width};
 /// The significant digits of the screen, and of a float.
 pub const FEWEST_DIGITS: usize = 4;
 const MOST_DIGITS: usize = 17;
-/// Where more digits than this cancel, the result is a crumb, and showing where it comes from would teach nothing.
+/// Where more digits than this cancel, the result is mostly rounding, and showing where it comes from would teach nothing.
 const CANCELLED: usize = 9;
 /// The columns that are kept for a number that changes from step to step, so that the layout need not change with it.
 const NUMBER_COLUMNS: usize = 7;
@@ -81,6 +81,11 @@ impl Clause {
         Self::written(FEWEST_DIGITS, Role::Plain, |figures| figures.number(value))
     }
 
+    /// The values, with commas between them.
+    pub fn list(values: impl Iterator<Item = f64>) -> Self {
+        values.map(Self::value).reduce(|all, next| all.then(", ").and(next)).unwrap_or_default()
+    }
+
     /// `sum = result`, or `None` if no number of digits makes that so. The result has `digits` digits, and the sum as
     /// few as bring it within one of the result's last.
     pub fn checked(result: f64, digits: usize, role: Role, sum: impl Fn(&Figures) -> String) -> Option<Self> {
@@ -114,7 +119,7 @@ impl Clause {
     }
 
     /// The columns to keep for it.
-    pub fn room(&self, charset: Charset) -> usize {
+    pub fn columns(&self, charset: Charset) -> usize {
         self.line.spelled(charset).width() + self.slack
     }
 }

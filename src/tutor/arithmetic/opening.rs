@@ -2,10 +2,11 @@
 
 use super::clause::Clause;
 use super::page::Page;
+use super::rule::in_symbols;
 use super::slope::{self, Slopes};
-use super::{formulas, rules};
-use crate::descent::{Feature, Loss, Reduce, Run, Settings};
-use crate::formula::{Formula, Leaf};
+use super::typeset::typeset;
+use crate::descent::{Fit, Loss, Reduce, Run, Settings};
+use crate::formula::{Formula, Leaf, TermKind};
 use crate::notation::{Line, Role, plural};
 
 pub fn lines(run: &Run, page: Page) -> Vec<Line> {
@@ -15,84 +16,77 @@ pub fn lines(run: &Run, page: Page) -> Vec<Line> {
     let costs = costs(settings);
     let cost =
         page.first_fitting(costs.clone()).or_else(|| Some(costs.last()?.line.fitted(page.columns, page.charset)));
-    let (cost, formulas) = (Vec::from_iter(cost), formulas(&slopes, page).and_then(|formulas| page.flow(formulas)));
-    let [whole_rule, last_part] = rules(settings, page);
-    let with = |formulas: &Option<Vec<Line>>, rule: &Option<Vec<Line>>| {
-        page.stack([Some(cost.clone()), formulas.clone(), rule.clone()])
-    };
+
+    // A rule that the learner writes may be the very working out of those slopes.
+    let slopes = slopes.formulas(4 * page.rows).filter(|_| settings.built_in().is_some());
+    let details = page.flow(slopes.unwrap_or_else(|| definitions(settings)));
+    let rule = in_symbols(settings, Role::Plain);
+    let (whole_rule, last_line) = (page.flow(rule.clone()), page.flow(rule.last().cloned()));
     let none = Some(Vec::new());
-    [
-        (&formulas, &whole_rule),
-        (&formulas, &last_part),
-        (&none, &whole_rule),
-        (&none, &last_part),
-        (&formulas, &none),
-        (&none, &none),
-    ]
-    .into_iter()
-    .find_map(|(formulas, rule)| with(formulas, rule))
-    .unwrap_or_default()
+    let choices =
+        [(&details, &whole_rule), (&none, &whole_rule), (&details, &last_line), (&none, &last_line), (&details, &none)];
+    let stacked = |(details, rule): (&Option<_>, &Option<_>)| {
+        page.stack([Some(Vec::from_iter(cost.clone())), details.clone(), rule.clone()])
+    };
+    choices.into_iter().chain([(&none, &none)]).find_map(stacked).unwrap_or_default()
+}
+
+fn definitions(settings: &Settings) -> Vec<Clause> {
+    let definition = |(name, text): (&String, &String)| {
+        Clause::plain(format!("{name} = ")).and(Clause::text(written(text, settings), Role::Maths))
+    };
+    settings.keys.define.iter().flatten().map(definition).collect()
 }
 
 /// What is minimised, in ever shorter ways.
-pub fn costs(settings: &Settings) -> Vec<Clause> {
+fn costs(settings: &Settings) -> Vec<Clause> {
     let (keys, objective) = (&settings.keys, &settings.objective);
-    let formula = typeset(&labelled(keys.function.as_deref().or(keys.model.as_deref()).unwrap_or_default(), settings));
-    let penalty = keys.penalty.as_ref().map(|penalty| format!(" + {}", typeset(penalty))).unwrap_or_default();
+    let formula = written(keys.function.as_deref().or(keys.model.as_deref()).unwrap_or_default(), settings);
+    let penalty = keys.penalty.as_ref().map(|penalty| format!(" + {}", written(penalty, settings))).unwrap_or_default();
     let reduce = if objective.reduce() == Reduce::Mean { "mean" } else { "sum" };
     let ways = match (objective.fit(), objective.rows()) {
         (Some(fit), _) => {
-            let target = slope::target(fit);
-            let (loss, error, briefly) = match fit.loss() {
-                Loss::Logistic => ("log loss", format!("sigmoid({formula}) − {target}"), "probability − class"),
-                Loss::Squared => ("error²/2", format!("{formula} − {target}"), "prediction − target"),
-                Loss::Absolute => ("|error|", format!("{formula} − {target}"), "prediction − target"),
+            let (loss, briefly) = match fit.loss() {
+                Loss::Squared => ("error²/2".to_owned(), ", where error = prediction − target"),
+                Loss::Absolute => ("|error|".to_owned(), ", where error = prediction − target"),
+                Loss::Logistic => ("log loss".to_owned(), ", where error = probability − class"),
+                Loss::Softmax => ("−ln(probability of the true class)".to_owned(), ""),
+                Loss::Written => (written(keys.loss.clone().unwrap_or_default().formula(), settings), ""),
             };
             let cost = format!("{reduce}({loss}){penalty}");
-            vec![format!("{cost}, where error = {error}"), format!("{cost}, where error = {briefly}"), cost]
+            vec![format!("{cost}, where {}", model_in_words(fit, settings)), format!("{cost}{briefly}"), cost]
         }
         (None, Some(rows)) => {
-            vec![
-                format!("{reduce}({formula}){penalty} over {}", plural(rows as u64, "row")),
-                format!("{reduce}({formula}){penalty}"),
-            ]
+            let cost = format!("{reduce}({formula}){penalty}");
+            vec![format!("{cost} over {}", plural(rows as u64, "row")), cost]
         }
         (None, None) => vec![format!("{formula}{penalty}")],
     };
     ways.into_iter().map(|way| Clause::plain("cost = ").and(Clause::text(way, Role::Maths))).collect()
 }
 
-/// The formula with each standardized column under its label.
-fn labelled(text: &str, settings: &Settings) -> String {
-    let Some(fit) = settings.objective.fit().filter(|_| settings.keys.standardize == Some(true)) else {
-        return text.to_owned();
-    };
-    let (mut labelled, mut copied) = (String::new(), 0);
-    for (leaf, span) in Formula::parse(text).iter().flat_map(Formula::leaves) {
-        let is_scaled =
-            |feature: &&Feature| feature.scale.is_some() && matches!(leaf, Leaf::Name(name) if *name == feature.name);
-        if let Some((feature, before)) = fit.features().iter().find(is_scaled).zip(text.get(copied..span.start)) {
-            labelled.extend([before, &feature.label()]);
-            copied = span.end;
-        }
+/// What the model gives to the loss, such as `error = w·x + b − y`.
+pub fn model_in_words(fit: Fit, settings: &Settings) -> String {
+    let (model, target) = (written(settings.keys.model.as_deref().unwrap_or_default(), settings), slope::target(fit));
+    match fit.loss() {
+        Loss::Squared | Loss::Absolute => format!("error = {model} − {target}"),
+        Loss::Logistic => format!("error = sigmoid({model}) − {target}"),
+        Loss::Softmax => format!("scores = {model}"),
+        Loss::Written => format!("prediction = {model}"),
     }
-    labelled + &text[copied..]
 }
 
-/// A formula as it was typed, in the signs that the slopes are printed with.
-fn typeset(formula: &str) -> String {
-    let formula = formula.split_whitespace().collect::<Vec<_>>().join(" ").replace("**", "^");
-    let formula = formula.replace('*', "·").replace(" - ", " − ");
-    let powers: Vec<&str> = formula.split('^').collect();
-    let raised = |(index, power): (usize, &&str)| {
-        let is_tower = power.len() == 1 && index + 1 < powers.len();
-        let raised = [('2', '²'), ('3', '³'), ('4', '⁴')].into_iter().find_map(|(digit, raised)| {
-            let rest = power
-                .strip_prefix(digit)
-                .filter(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '.'))?;
-            (!is_tower).then(|| format!("{raised}{rest}"))
-        });
-        if index == 0 { (*power).to_owned() } else { raised.unwrap_or_else(|| format!("^{power}")) }
+/// A formula of the cost in the signs that the slopes are printed with, and each standardized column under its label.
+fn written(text: &str, settings: &Settings) -> String {
+    let is_own = |name: &str| settings.keys.own_names().chain(settings.objective.column_names()).any(|own| own == name);
+    let Ok(formula) = Formula::parse_among(text, &is_own) else { return text.to_owned() };
+    let features = settings.objective.fit().map_or(&[][..], |fit| fit.features());
+    let label = |term: usize| match &formula.terms()[term].kind {
+        TermKind::Leaf(Leaf::Name(name)) if !settings.keys.own_names().any(|own| own == name) => features
+            .iter()
+            .find(|feature| feature.scale.is_some() && feature.name == *name)
+            .map(|feature| feature.label()),
+        _ => None,
     };
-    powers.iter().enumerate().map(raised).collect()
+    typeset(&formula, "·", &label)
 }

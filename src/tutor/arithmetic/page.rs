@@ -1,4 +1,4 @@
-//! The room that arithmetic has, and the ways to set clauses out in it.
+//! The rows and columns that arithmetic may fill, and the ways to set clauses out in them.
 
 use super::clause::Clause;
 use crate::notation::{Charset, Line, Role};
@@ -16,18 +16,19 @@ pub struct Page {
 }
 
 impl Page {
-    fn room(self, clause: &Clause) -> usize {
-        clause.room(self.charset) - if self.is_steady { 0 } else { clause.slack }
+    fn columns_for(self, clause: &Clause) -> usize {
+        clause.columns(self.charset) - if self.is_steady { 0 } else { clause.slack }
     }
 
     /// The first of the ways to say something that fits on a line.
     pub fn first_fitting(self, ways: impl IntoIterator<Item = Clause>) -> Option<Line> {
-        ways.into_iter().find(|way| self.room(way) <= self.columns).map(|way| way.line.spelled(self.charset))
+        ways.into_iter().find(|way| self.columns_for(way) <= self.columns).map(|way| way.line.spelled(self.charset))
     }
 
     /// A line for each row of clauses, with the clauses in columns, unless that is too wide.
     pub fn table(self, rows: &[Vec<Clause>]) -> Option<Vec<Line>> {
-        let column = |index: usize| rows.iter().filter_map(|row| row.get(index)).map(|clause| self.room(clause)).max();
+        let column =
+            |index: usize| rows.iter().filter_map(|row| row.get(index)).map(|clause| self.columns_for(clause)).max();
         let widths: Vec<usize> = (0..).map_while(column).map(|width| width + GAP).collect();
         let line = |row: &Vec<Clause>| {
             let (mut line, mut start) = (Line::default(), 0);
@@ -46,7 +47,7 @@ impl Page {
         for clause in clauses {
             let longer =
                 lines.last().map(|last| last.clone().and(Clause::text(";  ", Role::Faint)).and(clause.clone()));
-            match longer.filter(|longer| self.room(longer) <= self.columns) {
+            match longer.filter(|longer| self.columns_for(longer) <= self.columns) {
                 Some(longer) => *lines.last_mut()? = longer,
                 None => lines.push(clause),
             }

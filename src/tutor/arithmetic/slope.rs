@@ -1,8 +1,9 @@
 //! Where a step's slopes come from: a formula of the parameters, or the errors of some rows.
 
 use super::clause::{Clause, FEWEST_DIGITS, Figures};
+use super::typeset::typeset;
 use crate::descent::{Feature, Fit, Loss, Objective, Reduce};
-use crate::formula::Op;
+use crate::formula::{Formula, Op, TermKind};
 use crate::notation::{Role, count, plural};
 use crate::tutor::brief;
 
@@ -42,7 +43,7 @@ impl Slopes<'_> {
 
     /// The rows, if there are few of them and a model.
     fn few(&self) -> Option<(Fit<'_>, Vec<Row>)> {
-        let fit = self.objective.fit().filter(|_| self.count() <= FEW_ROWS)?;
+        let fit = self.fit().filter(|_| self.count() <= FEW_ROWS)?;
         let indices = self.batch.map_or_else(|| (0..self.count() as u32).collect(), <[u32]>::to_vec);
         let row = |(index, score): (&u32, f64)| {
             let prediction = if fit.loss() == Loss::Logistic { Op::Sigmoid.apply(score, 0.0) } else { score };
@@ -60,7 +61,7 @@ impl Slopes<'_> {
 
     /// The parameter's slope in symbols, such as `2x` or `mean(error·x)`.
     pub fn formula(&self, parameter: usize) -> Option<String> {
-        let of_row = match self.objective.fit() {
+        let of_row = match self.fit() {
             Some(fit) => {
                 let error = if fit.loss() == Loss::Absolute { "sign(error)" } else { "error" };
                 match self.objective.prediction_slope_formula(parameter, FORMULA_COLUMNS)? {
@@ -109,14 +110,41 @@ impl Slopes<'_> {
     }
 
     fn substituted(&self, parameter: usize, figures: &Figures) -> Option<String> {
-        // Only the parameters that the formula uses may count towards the clause's slack.
-        let formula = self.objective.slope_formula(parameter, FORMULA_COLUMNS)?;
-        let number = |(name, value): (&String, &f64)| match formula.contains(name.as_str()) {
-            true => figures.operand(*value),
-            false => String::new(),
+        let names = self.objective.names();
+        let text = self.objective.slope_formula(parameter, FORMULA_COLUMNS)?;
+        let formula = Formula::parse_among(&text, &|name| names.iter().any(|own| own == name)).ok()?;
+        let number = |term: usize| {
+            let TermKind::Leaf(leaf) = &formula.terms()[term].kind else { return None };
+            Some(figures.operand(self.theta[names.iter().position(|name| name == leaf.name())?]))
         };
-        let numbers: Vec<String> = self.objective.names().iter().zip(self.theta).map(number).collect();
-        self.objective.slope_arithmetic(parameter, &numbers)
+        Some(typeset(&formula, " × ", &number))
+    }
+
+    /// The name of the slope along an entry of θ: `g0` for theta0 where the parameters are numbered, else `g_w` for w.
+    pub fn symbol(&self, entry: usize) -> String {
+        let names = self.objective.names();
+        let number = |name: &str| name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].to_owned();
+        let own = number(&names[entry]);
+        match names {
+            [_] => "slope".to_owned(),
+            _ if !own.is_empty() && names.iter().filter(|name| number(name) == own).count() == 1 => format!("g{own}"),
+            _ => format!("g_{}", brief(&names[entry])),
+        }
+    }
+
+    pub fn label(&self, entry: usize) -> Clause {
+        Clause::plain(format!("{} = ", self.symbol(entry)))
+    }
+
+    /// Every slope as a formula, if they all have one and are no more than so many.
+    pub fn formulas(&self, most: usize) -> Option<Vec<Clause>> {
+        let formula = |entry| Some(self.label(entry).and(Clause::text(self.formula(entry)?, Role::Maths)));
+        (0..Some(self.theta.len()).filter(|count| *count <= most)?).map(formula).collect()
+    }
+
+    /// The model, where its loss has an error that the slopes are written in.
+    fn fit(&self) -> Option<Fit<'_>> {
+        self.objective.fit().filter(|fit| matches!(fit.loss(), Loss::Squared | Loss::Absolute | Loss::Logistic))
     }
 
     /// Which rows the step used and their errors, in ever shorter ways. There are none without data.
@@ -137,7 +165,7 @@ impl Slopes<'_> {
             ways.extend(full.iter().chain([&brief]).map(|rest| inputs.clone().and(rest.clone())));
             ways.extend([brief, error]);
         } else {
-            let list = |value: fn(&Row) -> f64| list(rows.iter().map(value));
+            let list = |value: fn(&Row) -> f64| Clause::list(rows.iter().map(value));
             let errors = list(Row::error);
             let predictions = Clause::plain("predictions ").and(list(|row| row.prediction));
             ways.push(predictions.then(format!(";  {} = ", error_definition(fit))).and(errors.clone()));
@@ -150,7 +178,7 @@ impl Slopes<'_> {
     /// Which rows a step uses and what their error is, with no numbers worked out.
     pub fn definitions(&self) -> Vec<Clause> {
         let Some(total) = self.objective.rows() else { return Vec::new() };
-        match self.objective.fit().map(error_definition) {
+        match self.fit().map(error_definition) {
             Some(error) if self.batch.is_none() => {
                 vec![
                     Clause::plain(format!("{error}, on each of {}", plural(total as u64, "row"))),
@@ -173,7 +201,7 @@ impl Slopes<'_> {
         let label = |feature: &Feature| Feature { name: brief(&feature.name), ..*feature }.label();
         let names = fit.features().iter().map(label);
         let column = |(index, name): (usize, String)| {
-            Clause::plain(format!("{name} = ")).and(list(rows.iter().map(|row| fit.column(index)[row.index])))
+            Clause::plain(format!("{name} = ")).and(Clause::list(rows.iter().map(|row| fit.column(index)[row.index])))
         };
         let columns = names.chain(with_target.then(|| brief(fit.target_name()))).enumerate().map(column);
         columns.reduce(|all, next| all.then(if rows.len() > 1 { ";  " } else { ", " }).and(next)).unwrap_or_default()
@@ -199,10 +227,6 @@ impl Slopes<'_> {
             }
         })
     }
-}
-
-fn list(values: impl Iterator<Item = f64>) -> Clause {
-    values.map(Clause::value).reduce(|all, next| all.then(", ").and(next)).unwrap_or_default()
 }
 
 fn error_definition(fit: Fit) -> String {

@@ -43,8 +43,8 @@ fn each_method_shows_its_own_working() {
     let cases: [(&str, u64, &[&str]); 8] = [
         ("rate = 0.05; method = 'momentum'", 2, &["velocity ← 0.9 × 13 + 9.1 = 20.8", "1.35 − 0.05 × 20.8 = 0.31"]),
         ("rate = 0.05; method = 'nesterov'", 1, &["(13 + 0.9 × 13) = 0.765"]),
-        ("rate = 1; method = 'adagrad'", 2, &["squares ← 169 + 7² = 218", "7/√(218)"]),
-        ("rate = 0.1; method = 'adam'", 1, &["= 1.3, corrected 13", "= 0.169, corrected 169", "= 1.9"]),
+        ("rate = 1; method = 'adagrad'", 2, &["squares ← 169 + 7² = 218", "7/(√(218) + 1e-10)"]),
+        ("rate = 0.1; method = 'adam'", 1, &["0.1 × 13 = 1.3", "1.3/(1 − 0.9^1) = 13", "= 169", "= 1.9"]),
         ("rate = 1; method = 'newton'", 1, &["curvature = 6", "2 − 1 × 13/6 = -0.1667"]),
         ("rate = 0.4; method = 'double-halve'", 1, &["try x = 2 − 0.4 × 13 = -3.2", "14 → 27.52: refused", "to 0.2"]),
         ("rate = 1; method = 'backtracking'", 1, &["0.25 is kept after 2 halvings"]),
@@ -53,6 +53,31 @@ fn each_method_shows_its_own_working() {
     for (keys, step, parts) in cases {
         assert_shows(&format!("{BOWL}; {keys}"), step, parts);
     }
+}
+
+#[test]
+fn a_written_rule_is_worked_from_its_own_text() {
+    let clipped = format!("{BOWL}; rate = 0.5; update = \"size = abs(g)\\nx -= rate*g*min(1, 2/size)\"");
+    assert_shows(&clipped, 0, &["size ← abs(g)", "x ← x − rate × g × min(1, 2/size)"]);
+    assert_shows(&clipped, 1, &["size ← abs(13) = 13", "x ← 2 − 0.5 × 13 × min(1, 2/13) = 1"]);
+    // The rows' errors are −1, −1 and −4, at 1, 2 and 4 hours.
+    let by_hand = "error = b + w*hours - score\\nb -= rate*mean(error)\\nw -= rate*mean(error*hours)";
+    let by_hand = format!("{STUDY}; rate = 0.3; update = \"{by_hand}\"");
+    assert_shows(&by_hand, 1, &["error = -1, -1, -4", "b ← 1 − 0.3 × (-2) = 1.6", "w ← 1 − 0.3 × (-6.333) = 2.9"]);
+}
+
+#[test]
+fn large_arrays_show_their_shapes_and_sizes_and_any_entry_in_full() {
+    let keys = "function = 'sum(W^2)/2 + c^2'; start = { W = 'zeros([4, 4]) + 3', c = 1 }; rate = 0.5";
+    assert_shows(keys, 1, &["W 4×4", "size of gradient 12", "size of step 6"]);
+    assert_eq!(texts(&entry_in_full(&run(keys, 1), 6)), ["g_W[1,2] = 3", "W[1,2] ← 3 − 0.5 × 3 = 1.5"]);
+}
+
+#[test]
+fn a_prompt_keeps_every_part_of_the_rule_that_matters() {
+    let asked =
+        texts(&prompt(&run(&format!("{BOWL}; rate = 1; method = 'adagrad'; epsilon = 1"), 0), 3, 78, Charset::Unicode));
+    assert!(asked.concat().contains("slope/(√(squares) + 1)"), "{asked:?}");
 }
 
 #[test]

@@ -1,241 +1,202 @@
-//! Each method's update of one parameter, with its numbers.
+//! A rule's lines in one step, with their numbers.
 
 use super::clause::{Clause, FEWEST_DIGITS, Figures, digits_to_tell};
-use crate::descent::{Curvature, Method, Rule, Search, Settings, Step};
-use crate::notation::{Role, plural, short};
+use super::typeset::typeset;
+use crate::descent::{Rule, Settings, Step, Worked};
+use crate::formula::{Array, Formula, Function, Op, TermKind};
+use crate::notation::{Role, short};
 use crate::tutor::brief;
 
 /// A move that takes more digits than this to see is mostly rounding.
 const MOST_TELLING: usize = 12;
+/// The most values of an array that are listed.
+const MOST_LISTED: usize = 5;
 
-/// A number that an update is made from.
+/// A number that a step works out on the way to moving a parameter.
 #[derive(Clone)]
 pub struct Quantity {
-    /// Its name in words, and as a letter.
-    pub names: [&'static str; 2],
+    pub name: String,
     pub value: Clause,
-    /// How it came from its last value.
+    /// Its formula with the numbers put in, and then its value.
     pub worked: Option<Clause>,
+    /// Whether a line that moves a parameter reads it.
+    pub is_used_directly: bool,
 }
 
-pub struct Update<'a> {
+/// All that is said of one entry of θ, between its slope and its new value.
+pub struct Update {
+    pub quantities: Vec<Quantity>,
+    /// `x ← 0.8 − 0.1 × 1.6 = 0.64`, once for each line that moves it.
+    pub moves: Vec<Clause>,
+}
+
+pub struct RuleStep<'a> {
     settings: &'a Settings,
+    rule: &'a Rule,
     step: &'a Step,
-    /// Newton's curvature, and the gradient divided by it.
-    newton: Option<(Curvature, Vec<f64>)>,
+    lines: Vec<Worked>,
 }
 
-impl<'a> Update<'a> {
-    pub fn new(settings: &'a Settings, step: &'a Step) -> Self {
-        let is_newton = settings.method == Method::Search(Search::Newton);
-        let curvature = is_newton.then(|| settings.objective.curvature(&step.before.parameters)).flatten();
-        let newton = curvature.and_then(|curvature| Some((curvature.divide(step.gradient())?, curvature)));
-        Self { settings, step, newton: newton.map(|(direction, curvature)| (curvature, direction)) }
+impl<'a> RuleStep<'a> {
+    pub fn new(settings: &'a Settings, rule: &'a Rule, step: &'a Step) -> Self {
+        let lines = rule.worked(&step.before.parameters, &step.before.memory, &step.inputs(settings));
+        Self { settings, rule, step, lines }
     }
 
-    /// What the method works out for this parameter between its slope and its move.
-    pub fn quantities(&self, index: usize) -> Vec<Quantity> {
-        let (Step { before, after, .. }, g) = (self.step, self.step.gradient()[index]);
-        let kept =
-            |share: f64, old: f64, figures: &Figures| format!("{} × {}", figures.constant(share), figures.operand(old));
-        let mixed = |share: f64, old: f64, power: &'static str| {
-            move |figures: &Figures| format!("{} + {}{power}", kept(share, old, figures), kept(1.0 - share, g, figures))
+    /// The lines that belong to no one entry of θ, such as a gradient's length or each row's error.
+    pub fn shared(&self) -> Vec<Quantity> {
+        let is_shared = |line: &usize| {
+            self.rule.lines[*line].has_index() || (self.rule.assigned[*line].is_none() && !self.is_like_theta(*line))
         };
-        let quantity = |names, value: f64, sum: &dyn Fn(&Figures) -> String| Quantity {
-            names,
-            value: Clause::value(value),
-            worked: Clause::checked(value, FEWEST_DIGITS, Role::Plain, sum),
+        (0..self.lines.len()).filter(is_shared).filter_map(|line| self.quantity(line, None)).collect()
+    }
+
+    pub fn update(&self, entry: usize) -> Update {
+        let (mut quantities, mut moves) = (Vec::new(), Vec::new());
+        let own = |line: usize| self.rule.assigned[line].as_ref().filter(|own| own.entries().contains(&entry));
+        let last_move = (0..self.lines.len()).rfind(|line| own(*line).is_some());
+        for line in (0..self.lines.len()).filter(|line| !self.rule.lines[*line].has_index()) {
+            match own(line) {
+                Some(own) => moves.extend(self.movement(line, entry, entry - own.first, Some(line) == last_move)),
+                None if self.rule.assigned[line].is_none() && self.is_like_theta(line) => {
+                    quantities.extend(self.quantity(line, Some(entry)));
+                }
+                None => {}
+            }
+        }
+        Update {
+            quantities,
+            moves: if moves.is_empty() { vec![outcome(self.settings, self.step, entry)] } else { moves },
+        }
+    }
+
+    /// Whether the line's value has an entry for each of θ's. A column may happen to have as many.
+    fn is_like_theta(&self, line: usize) -> bool {
+        let size = self.step.before.parameters.len();
+        let rows = self.step.rows.as_ref().map(Vec::len).or(self.settings.objective.rows());
+        let reads_columns = || {
+            self.settings.built_in().is_none()
+                && self.settings.objective.column_names().any(|name| self.rule.mentions(name))
         };
-        let (velocity, squares) = (before.velocity[index], before.squares[index]);
-        let new_squares = |sum: &dyn Fn(&Figures) -> String| quantity(["squares", "s"], after.squares[index], sum);
-        match self.settings.method {
-            Method::Rule(Rule::Momentum { momentum } | Rule::Nesterov { momentum }) => {
-                let sum = |figures: &Figures| format!("{} + {}", kept(momentum, velocity, figures), figures.operand(g));
-                vec![quantity(["velocity", "v"], after.velocity[index], &sum)]
-            }
-            Method::Rule(Rule::Adagrad { .. }) => {
-                vec![new_squares(&|figures| format!("{} + {}²", figures.number(squares), figures.operand(g)))]
-            }
-            Method::Rule(Rule::Rmsprop { smoothing, .. }) => vec![new_squares(&mixed(smoothing, squares, "²"))],
-            Method::Rule(Rule::Adam { momentum, smoothing, .. }) => {
-                let corrected = |raw: Quantity, mean: f64, share: f64| {
-                    let value = Clause::value(Rule::corrected(mean, share, after.step));
-                    Quantity { worked: raw.worked.map(|sum| sum.then(", corrected ").and(value.clone())), value, ..raw }
-                };
-                let average = quantity(["average", "m"], after.velocity[index], &mixed(momentum, velocity, ""));
-                vec![
-                    corrected(average, after.velocity[index], momentum),
-                    corrected(new_squares(&mixed(smoothing, squares, "²")), after.squares[index], smoothing),
-                ]
-            }
-            _ => self
-                .newton
-                .iter()
-                .map(|(curvature, direction)| match direction[..] {
-                    [_] => Quantity {
-                        names: ["curvature", "H"],
-                        value: Clause::value(curvature.entry(0, 0)),
-                        worked: None,
-                    },
-                    _ => Quantity { names: ["H⁻¹g"; 2], value: Clause::value(direction[index]), worked: None },
+        self.lines[line].new.as_ref().is_some_and(|new| new.values.len() == size)
+            && !(rows == Some(size) && reads_columns())
+    }
+
+    fn quantity(&self, line: usize, entry: Option<usize>) -> Option<Quantity> {
+        let statement = &self.rule.lines[line];
+        let result = self.lines[line].terms.last()?.as_ref()?;
+        let entry = entry.or((result.values.len() == 1).then_some(0));
+        let moving_lines = self.rule.lines.iter().zip(&self.rule.assigned).filter(|(_, own)| own.is_some());
+        Some(Quantity {
+            name: brief(statement.target.text()),
+            value: entry.map_or_else(|| listed(result), |entry| Clause::value(result.at(entry))),
+            worked: entry.and_then(|entry| self.sum(line, entry, result.at(entry), FEWEST_DIGITS, Role::Plain)),
+            is_used_directly: { moving_lines }.any(|(line, _)| line.reads(&statement.name)),
+        })
+    }
+
+    /// `own_entry` is the entry's place in what the line assigns.
+    fn movement(&self, line: usize, entry: usize, own_entry: usize, is_last: bool) -> Option<Clause> {
+        let (from, to) = (self.lines[line].old.as_ref()?.at(own_entry), self.lines[line].new.as_ref()?.at(own_entry));
+        let sum = |digits, role| self.sum(line, own_entry, to, digits, role);
+        let is_meant_to_move = self.step.gradient()[entry] != 0.0 && self.settings.built_in().is_some();
+        let name = format!("{} ← ", brief(&self.settings.names()[entry]));
+        Some(Clause::plain(name).and(moved(self.settings, entry, [from, to], is_meant_to_move, is_last, &sum)))
+    }
+
+    /// The line's formula with one entry's numbers in it, and its result, where that says more than the result alone.
+    fn sum(&self, line: usize, entry: usize, result: f64, digits: usize, role: Role) -> Option<Clause> {
+        let (formula, values) = (&self.rule.lines[line].value, &self.lines[line].terms);
+        let is_fixed = self.fixed_terms(formula);
+        let is_number = |term: usize| is_fixed[term] || !is_entrywise(formula, term);
+        if is_number(formula.root()) {
+            return None;
+        }
+        Clause::checked(result, digits, role, |figures: &Figures| {
+            let replace = |term: usize| {
+                let value = values[term].as_ref().filter(|_| is_number(term))?;
+                let value = *value.values.get(if value.values.len() == 1 { 0 } else { entry })?;
+                let is_first = formula.terms()[term].span.start == 0 && !is_base_of_power(formula, term);
+                Some(match (is_fixed[term], is_first) {
+                    (true, _) if value >= 0.0 => figures.constant(value),
+                    (_, true) => figures.precise(value, digits),
+                    _ => figures.operand(value),
                 })
-                .collect(),
-        }
-    }
-
-    /// What the letters stand for, where the quantities go by them.
-    pub fn legend(&self) -> &'static str {
-        match self.settings.method {
-            Method::Rule(Rule::Momentum { .. } | Rule::Nesterov { .. }) => "g is the slope and v the velocity",
-            Method::Rule(Rule::Adagrad { .. }) => "g is the slope and s the sum of its squares so far",
-            Method::Rule(Rule::Rmsprop { .. }) => "g is the slope and s the running average of its square",
-            Method::Rule(Rule::Adam { .. }) => {
-                "m and s are corrected running averages of the slope g and of its square"
-            }
-            _ => "g is each parameter's slope",
-        }
-    }
-
-    /// What the rate multiplies: its value, and its arithmetic.
-    fn direction(&self, index: usize, figures: &Figures) -> (f64, String) {
-        let (Step { before, after, .. }, g) = (self.step, self.step.gradient()[index]);
-        let rule = match (self.settings.method, &self.newton) {
-            (Method::Rule(rule), _) => rule,
-            (_, Some((curvature, direction))) if direction.len() == 1 => {
-                return (direction[0], format!("{}/{}", figures.operand(g), figures.operand(curvature.entry(0, 0))));
-            }
-            (_, Some((_, direction))) => return (direction[index], figures.operand(direction[index])),
-            (_, None) => Rule::Plain,
-        };
-        let (mut velocity, mut squares) = (before.velocity[index], before.squares[index]);
-        let value = rule.direction(g, &mut velocity, &mut squares, after.step);
-        let over_root = |top: f64, squares: f64, epsilon: f64| {
-            let (top, root) = (figures.operand(top), format!("√({})", figures.number(squares)));
-            let matters = epsilon > 1e-5 * squares.sqrt();
-            if matters { format!("{top}/({root} + {})", figures.constant(epsilon)) } else { format!("{top}/{root}") }
-        };
-        let text = match rule {
-            Rule::Plain | Rule::Momentum { .. } => figures.operand(value),
-            Rule::Nesterov { momentum } => {
-                format!("({} + {} × {})", figures.number(g), figures.constant(momentum), figures.operand(velocity))
-            }
-            Rule::Adagrad { epsilon } | Rule::Rmsprop { epsilon, .. } => over_root(g, squares, epsilon),
-            Rule::Adam { momentum, smoothing, epsilon } => over_root(
-                Rule::corrected(velocity, momentum, after.step),
-                Rule::corrected(squares, smoothing, after.step),
-                epsilon,
-            ),
-        };
-        (value, text)
-    }
-
-    /// `x ← 0.8 − 0.1 × 1.6 = 0.64`. Unless `in_full`, what the rate
-    /// multiplies is one number.
-    pub fn of(&self, index: usize, in_full: bool) -> Clause {
-        let (from, rate) = (self.step.before.parameters[index], self.step.after.rate);
-        let direction = self.direction(index, &Figures::new(FEWEST_DIGITS)).0;
-        let to = from - rate * direction;
-        let telling = digits_to_tell(from, to);
-        let is_unseen = telling > MOST_TELLING;
-        let digits = if is_unseen { FEWEST_DIGITS } else { telling };
-        let is_fixed = self.settings.rate.fixed().is_some() && !self.settings.method.seeks_its_rate();
-        let sum = |figures: &Figures| {
-            let rate = if is_fixed { figures.constant(rate) } else { figures.number(rate) };
-            let direction = if in_full { self.direction(index, figures).1 } else { figures.operand(direction) };
-            format!("{} − {rate} × {direction}", figures.precise(from, digits))
-        };
-        let held = self.settings.bounds.as_ref().map(|bounds| to.clamp(bounds[index].low, bounds[index].high));
-        let held = held.filter(|held| *held != to);
-        let role = if held.is_some() || self.is_refused() { Role::Plain } else { Role::Strong };
-        let Some(worked) = Clause::checked(to, digits, role, sum) else { return self.outcome(index) };
-        let name = brief(&self.settings.names()[index]);
-        let is_trial = self.settings.method == Method::Search(Search::DoubleHalve);
-        let clause = Clause::plain(if is_trial { format!("try {name} = ") } else { format!("{name} ← ") }).and(worked);
-        match held {
-            Some(bound) => clause.then(", held at ").and(Clause::text(short(bound), Role::Strong)),
-            None if to == from && direction != 0.0 => clause.and(Clause::text(" (too small to count)", Role::Faint)),
-            None if is_unseen => clause.and(Clause::text(" (too small to show)", Role::Faint)),
-            None => clause,
-        }
-    }
-
-    /// `x: 0.8 → 0.64`, for where the arithmetic has no room.
-    pub fn outcome(&self, index: usize) -> Clause {
-        let (from, to) = (self.step.before.parameters[index], self.step.after.parameters[index]);
-        let number = |value, role| Clause::written(digits_to_tell(from, to), role, |figures| figures.number(value));
-        let name = Clause::plain(format!("{}: ", brief(&self.settings.names()[index])));
-        name.and(number(from, Role::Plain)).then(" → ").and(number(to, Role::Strong))
-    }
-
-    fn is_refused(&self) -> bool {
-        self.settings.method == Method::Search(Search::DoubleHalve) && self.step.after.refused > 0
-    }
-
-    /// What a search learned from the whole cost, in ever shorter ways. Other methods have nothing to add.
-    pub fn search(&self) -> Vec<Clause> {
-        let (Step { before, after, .. }, objective) = (self.step, &self.settings.objective);
-        if !self.settings.method.seeks_its_rate() {
-            return self.hessian().into_iter().collect();
-        }
-        let old = before.cost(objective);
-        let new =
-            if self.is_refused() { objective.cost(&self.step.tried(self.settings)) } else { after.cost(objective) };
-        let costs = Clause::written(digits_to_tell(old, new), Role::Plain, |figures| match new.is_finite() {
-            true => format!("cost {} → {}", figures.number(old), figures.number(new)),
-            false => "the cost has no value there".to_owned(),
-        });
-        if self.settings.method == Method::Search(Search::DoubleHalve) {
-            let (verdict, role, change, rate) = match self.is_refused() {
-                true => ("refused", Role::Warning, "Stay, and halve", after.rate / 2.0),
-                false => ("kept", Role::Good, "Move, and double", after.rate * 2.0),
             };
-            let short = costs.then(": ").and(Clause::text(verdict, role));
-            return vec![short.clone().then(format!(". {change} the rate to ")).and(Clause::value(rate)), short];
-        }
-        let (first, halvings) = (short(self.settings.rate.at(0, 0)), plural(after.refused.into(), "halving"));
-        let story = match after.refused {
-            0 => format!("rate {first} is kept at the first try: "),
-            _ => format!("rate {first} is refused; {} is kept after {halvings}: ", short(after.rate)),
-        };
-        vec![Clause::plain(story).and(costs), Clause::plain(format!("{halvings} of the rate"))]
+            typeset(formula, " × ", &replace)
+        })
     }
 
-    /// Newton's curvatures, where there are two parameters.
-    pub fn hessian(&self) -> Option<Clause> {
-        let (curvature, _) = self.newton.as_ref().filter(|(_, direction)| direction.len() == 2)?;
-        Some(Clause::written(FEWEST_DIGITS, Role::Plain, |figures| {
-            let [a, b, d] = [(0, 0), (0, 1), (1, 1)].map(|(row, column)| figures.number(curvature.entry(row, column)));
-            format!("curvature H = [[{a}, {b}], [{b}, {d}]]")
-        }))
+    /// Whether each term is written as one number because nothing in it needs working out: `1 - momentum`, `t + 1`.
+    fn fixed_terms(&self, formula: &Formula) -> Vec<bool> {
+        let mut is_fixed: Vec<bool> = Vec::new();
+        for term in formula.terms() {
+            is_fixed.push(match &term.kind {
+                TermKind::Number(_) => true,
+                TermKind::Leaf(leaf) => match leaf.name() {
+                    "rate" | "η" => self.settings.rate.fixed().is_some(),
+                    name => {
+                        name == "t"
+                            || self.settings.method_key(name).is_some()
+                            || self.settings.constants.contains_key(name)
+                    }
+                },
+                TermKind::Sign(Op::Add | Op::Subtract) | TermKind::Brackets => {
+                    term.operands.iter().all(|part| is_fixed[*part])
+                }
+                _ => false,
+            });
+        }
+        is_fixed
     }
 }
 
-/// The method in symbols, one assignment after another, for a parameter with this name.
-pub fn rule(method: Method, name: &str, is_alone: bool) -> Vec<String> {
-    let step = |direction: &str| format!("{name} ← {name} − rate × {direction}");
-    let mixed = |mean: &str, share: f64, of: &str| {
-        format!("{mean} ← {} × {mean} + {} × {of}", short(share), short(1.0 - share))
-    };
-    let velocity = |momentum| format!("velocity ← {} × velocity + slope", short(momentum));
-    match method {
-        Method::Rule(Rule::Plain) => vec![step("slope")],
-        Method::Rule(Rule::Momentum { momentum }) => vec![velocity(momentum), step("velocity")],
-        Method::Rule(Rule::Nesterov { momentum }) => {
-            vec![velocity(momentum), step(&format!("(slope + {} × velocity)", short(momentum)))]
-        }
-        Method::Rule(Rule::Adagrad { .. }) => vec!["squares ← squares + slope²".to_owned(), step("slope/√(squares)")],
-        Method::Rule(Rule::Rmsprop { smoothing, .. }) => {
-            vec![mixed("squares", smoothing, "slope²"), step("slope/√(squares)")]
-        }
-        Method::Rule(Rule::Adam { momentum, smoothing, .. }) => vec![
-            mixed("average", momentum, "slope"),
-            mixed("squares", smoothing, "slope²"),
-            step("average/√(squares), each corrected for starting at 0"),
-        ],
-        Method::Search(Search::Newton) => {
-            vec![step(if is_alone { "slope/curvature" } else { "H⁻¹g, for curvature H and gradient g" })]
-        }
-        Method::Search(Search::DoubleHalve) => vec![step("slope if that lowers the cost; else it stays")],
-        Method::Search(Search::Backtracking) => vec![step("slope, halving the rate until the cost falls")],
+/// Whether a term's entry comes from the same entry of its operands, so that it can be worked out for that entry alone.
+fn is_entrywise(formula: &Formula, term: usize) -> bool {
+    let term = &formula.terms()[term];
+    match term.kind {
+        TermKind::Call(Function::Entrywise(Op::Min | Op::Max)) => term.operands.len() == 2,
+        TermKind::Sign(_) | TermKind::Brackets | TermKind::Call(Function::Entrywise(_) | Function::If) => true,
+        _ => false,
     }
+}
+
+fn is_base_of_power(formula: &Formula, term: usize) -> bool {
+    formula.terms().iter().any(|other| other.kind == TermKind::Sign(Op::Power) && other.operands[0] == term)
+}
+
+/// A parameter's arithmetic, with enough digits to show that it moves, and with any bound that then holds it.
+pub fn moved(
+    settings: &Settings,
+    entry: usize,
+    [from, to]: [f64; 2],
+    is_meant_to_move: bool,
+    is_kept: bool,
+    sum: &dyn Fn(usize, Role) -> Option<Clause>,
+) -> Clause {
+    let telling = digits_to_tell(from, to);
+    let digits = if telling > MOST_TELLING { FEWEST_DIGITS } else { telling };
+    let held = settings.bounds.as_ref().map(|bounds| to.clamp(bounds[entry].low, bounds[entry].high));
+    let held = held.filter(|held| *held != to && is_kept);
+    let role = if held.is_none() && is_kept { Role::Strong } else { Role::Plain };
+    let clause = sum(digits, role).unwrap_or_else(|| Clause::written(digits, role, |figures| figures.number(to)));
+    match held {
+        Some(bound) => clause.then(", held at ").and(Clause::text(short(bound), Role::Strong)),
+        None if to == from && is_meant_to_move => clause.and(Clause::text(" (too small to count)", Role::Faint)),
+        None if telling > MOST_TELLING => clause.and(Clause::text(" (too small to show)", Role::Faint)),
+        None => clause,
+    }
+}
+
+/// `x: 0.8 → 0.64`, for where the arithmetic has no room.
+pub fn outcome(settings: &Settings, step: &Step, entry: usize) -> Clause {
+    let (from, to) = (step.before.parameters[entry], step.after.parameters[entry]);
+    let number = |value, role| Clause::written(digits_to_tell(from, to), role, |figures| figures.number(value));
+    let name = Clause::plain(format!("{}: ", brief(&settings.names()[entry])));
+    name.and(number(from, Role::Plain)).then(" → ").and(number(to, Role::Strong))
+}
+
+fn listed(array: &Array) -> Clause {
+    let first = Clause::list(array.values.iter().copied().take(MOST_LISTED));
+    if array.values.len() > MOST_LISTED { first.then(", …") } else { first }
 }

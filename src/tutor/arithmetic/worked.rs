@@ -2,187 +2,209 @@
 
 use super::clause::Clause;
 use super::page::Page;
+use super::rule::in_symbols;
+use super::search::SearchStep;
 use super::slope::Slopes;
-use super::update::{Quantity, Update};
-use super::{rule, slope_symbol};
-use crate::descent::{Method, Settings, Step};
+use super::update::{Quantity, RuleStep, Update, outcome};
+use crate::descent::{Method, Parameter, Settings, Step};
+use crate::formula::Shape;
 use crate::notation::{Line, Role};
 use crate::tutor::brief;
+use crate::tutor::vector::{between, length};
 
-/// How much is said of a slope.
+/// How much is said of a slope, or of what the method works out from it.
 #[derive(Clone, Copy, PartialEq)]
-enum Slope {
+enum Detail {
     Worked,
     Formula,
     Value,
+    /// The value, if the parameter's own line uses it.
+    UsedValue,
     Omitted,
 }
 
-/// How much is said of the method's other quantities.
-#[derive(Clone, Copy, PartialEq)]
-enum Others {
-    Worked,
-    Value,
-    Omitted,
-}
-
-/// From the fullest to the barest. A method's own arithmetic outlasts that of the slope, which plain descent shows.
-const FORMS: [(Slope, Others); 7] = [
-    (Slope::Worked, Others::Worked),
-    (Slope::Formula, Others::Worked),
-    (Slope::Value, Others::Worked),
-    (Slope::Omitted, Others::Worked),
-    (Slope::Value, Others::Value),
-    (Slope::Omitted, Others::Value),
-    (Slope::Omitted, Others::Omitted),
+/// For the slope and for the rest, from the fullest to the barest. A method's own arithmetic outlasts that of the slope.
+const FORMS: [(Detail, Detail); 7] = [
+    (Detail::Worked, Detail::Worked),
+    (Detail::Formula, Detail::Worked),
+    (Detail::Value, Detail::Worked),
+    (Detail::Omitted, Detail::Worked),
+    (Detail::Value, Detail::Value),
+    (Detail::Omitted, Detail::UsedValue),
+    (Detail::Omitted, Detail::Omitted),
 ];
 
-/// Everything that can be said of one parameter.
+/// Everything that can be said of one entry of θ.
 struct Working {
     name: String,
-    /// The name of its slope, where there are several.
     symbol: String,
     slope: Clause,
     formula: Option<String>,
-    worked: Option<Clause>,
-    others: Vec<Quantity>,
-    /// In full, and with one number for what the rate multiplies.
-    updates: [Clause; 2],
+    worked_slope: Option<Clause>,
+    update: Update,
 }
 
-/// How the quantities are named.
-#[derive(Clone, Copy, PartialEq)]
-enum Naming {
-    /// In words, on a line that shows whose they are.
-    Words,
-    Letters,
-    /// With the parameter's name.
-    Owned,
-    /// In words, in a list of values that the parameter's name heads.
-    Listed,
+/// A step by any method.
+pub struct MethodStep<'a> {
+    pub update: Box<dyn Fn(usize) -> Update + 'a>,
+    /// What belongs to no one entry, before the entries' own lines and, in ever shorter ways, after them.
+    pub shared: Vec<Quantity>,
+    findings: Vec<Clause>,
 }
 
-impl Working {
-    /// The clauses that come before the update.
-    fn clauses(&self, (slope, others): (Slope, Others), naming: Naming) -> Vec<Clause> {
-        let label = |[word, letter]: [&str; 2]| match naming {
-            Naming::Words | Naming::Listed => word.to_owned(),
-            Naming::Letters | Naming::Owned
-                if word == "slope" && (self.others.is_empty() || naming == Naming::Owned) =>
-            {
-                self.symbol.clone()
+impl<'a> MethodStep<'a> {
+    pub fn new(settings: &'a Settings, step: &'a Step) -> Self {
+        match &settings.method {
+            Method::Rule(rule) => {
+                let step = RuleStep::new(settings, rule, step);
+                Self { shared: step.shared(), findings: Vec::new(), update: Box::new(move |entry| step.update(entry)) }
             }
-            Naming::Letters => letter.to_owned(),
-            Naming::Owned => format!("{word} for {}", self.name),
-        };
-        let equals = if naming == Naming::Listed { " " } else { " = " };
-        let mut clauses = Vec::new();
-        if slope != Slope::Omitted {
-            let is_number = |formula: &&String| formula.replace('−', "-").parse::<f64>().is_ok();
-            let formula = self.formula.as_ref().filter(|formula| slope != Slope::Value && !is_number(formula));
-            let value = self.worked.as_ref().filter(|_| slope == Slope::Worked).unwrap_or(&self.slope);
-            let formula = formula.map(|formula| Clause::text(formula, Role::Maths).then(" = ")).unwrap_or_default();
-            clauses.push(Clause::plain(label(["slope", "g"])).then(equals).and(formula).and(value.clone()));
+            Method::Search(search) => {
+                let step = SearchStep::new(settings, *search, step);
+                Self {
+                    shared: Vec::new(),
+                    findings: step.findings(),
+                    update: Box::new(move |entry| step.update(entry)),
+                }
+            }
         }
-        clauses.extend(self.others.iter().filter(|_| others != Others::Omitted).map(|quantity| {
-            let label = Clause::plain(label(quantity.names));
-            match quantity.worked.as_ref().filter(|_| others == Others::Worked) {
-                Some(worked) => label.then(" ← ").and(worked.clone()),
-                None => label.then(equals).and(quantity.value.clone()),
-            }
-        }));
-        clauses
     }
 }
 
+impl Quantity {
+    fn clause(&self, label: String, detail: Detail) -> Option<Clause> {
+        match (detail, &self.worked) {
+            (Detail::Omitted, _) => None,
+            (Detail::UsedValue, _) if !self.is_used_directly => None,
+            (Detail::Worked, Some(worked)) => Some(Clause::plain(label).then(" ← ").and(worked.clone())),
+            _ => Some(Clause::plain(label).then(" = ").and(self.value.clone())),
+        }
+    }
+}
+
+impl Working {
+    fn new(slopes: &Slopes, step: &Step, method: &MethodStep, entry: usize) -> Self {
+        let slope = step.gradient()[entry];
+        Self {
+            name: brief(&slopes.objective.names()[entry]),
+            symbol: slopes.symbol(entry),
+            slope: Clause::value(slope),
+            formula: slopes.formula(entry).filter(|formula| formula.replace('−', "-").parse::<f64>().is_err()),
+            worked_slope: slopes.worked(entry, slope),
+            update: (method.update)(entry),
+        }
+    }
+
+    /// With `says_whose`, each quantity is followed by the entry's name, since no line shows that.
+    fn clauses(&self, (slope, others): (Detail, Detail), says_whose: bool) -> Vec<Clause> {
+        let formula = self.formula.as_ref().filter(|_| slope != Detail::Value);
+        let formula = formula.map(|formula| Clause::text(formula, Role::Maths).then(" = ")).unwrap_or_default();
+        let value = self.worked_slope.as_ref().filter(|_| slope == Detail::Worked).unwrap_or(&self.slope);
+        let slope = (slope != Detail::Omitted)
+            .then(|| Clause::plain(format!("{} = ", self.symbol)).and(formula).and(value.clone()));
+
+        let label = |name: &String| if says_whose { format!("{name} for {}", self.name) } else { name.clone() };
+        let quantities =
+            self.update.quantities.iter().filter_map(|quantity| quantity.clause(label(&quantity.name), others));
+        slope.into_iter().chain(quantities).chain(self.update.moves.iter().cloned()).collect()
+    }
+}
+
+fn slopes<'a>(settings: &'a Settings, step: &'a Step) -> Slopes<'a> {
+    Slopes { objective: &settings.objective, theta: &step.before.parameters, batch: step.rows.as_deref() }
+}
+
+pub fn entry(settings: &Settings, step: &Step, entry: usize) -> Vec<Line> {
+    let method = MethodStep::new(settings, step);
+    let shared = method.shared.iter().filter_map(|quantity| quantity.clause(quantity.name.clone(), Detail::Worked));
+    let own = Working::new(&slopes(settings, step), step, &method, entry).clauses(FORMS[0], false);
+    shared.chain(own).map(|clause| clause.line).collect()
+}
+
 pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
-    let (names, update) = (settings.names(), Update::new(settings, step));
-    let slopes = Slopes { objective: &settings.objective, theta: &step.before.parameters, batch: step.rows.as_deref() };
-    let working = |index: usize| Working {
-        name: brief(&names[index]),
-        symbol: slope_symbol(names, index),
-        slope: Clause::value(step.gradient()[index]),
-        formula: slopes.formula(index),
-        worked: slopes.worked(index, step.gradient()[index]),
-        others: update.quantities(index),
-        updates: [true, false].map(|in_full| update.of(index, in_full)),
-    };
-    let workings: Vec<Working> = (0..names.len()).filter(|_| names.len() <= page.rows).map(working).collect();
-    let [rows, search] = [slopes.errors(), update.search()].map(|ways| Vec::from_iter(page.first_fitting(ways)));
-    let is_batched = step.rows.is_some();
-    let fitted = |form: (Slope, Others), with_rows: bool| {
-        let rows = if with_rows { rows.clone() } else { Vec::new() };
-        let left = Page { rows: page.rows.checked_sub(rows.len() + search.len())?, ..page };
-        let (body, naming) = arranged(&workings, form, left)?;
-        let (before, after) = if update.hessian().is_some() { (&search[..], &[][..]) } else { (&[][..], &search[..]) };
-        Some(([&rows, before, &body, after].concat(), naming))
+    let (entries, slopes) = (settings.names().len(), slopes(settings, step));
+    if entries > page.rows && settings.objective.has_arrays() {
+        return by_array(settings, step, page);
+    }
+    let method = MethodStep::new(settings, step);
+    let working = |entry| Working::new(&slopes, step, &method, entry);
+    let workings: Vec<Working> = (0..entries).filter(|_| entries <= page.rows).map(working).collect();
+    let [errors, findings] =
+        [slopes.errors(), method.findings.clone()].map(|ways| Vec::from_iter(page.first_fitting(ways)));
+    // A rule that never reads the gradient works out its own slopes, or needs none.
+    let reads_gradient = settings.rule().is_none_or(|rule| rule.reads_gradient());
+
+    let fitted = |form: (Detail, Detail), with_errors: bool| {
+        let form = if reads_gradient { form } else { (Detail::Omitted, form.1) };
+        let errors = if with_errors && reads_gradient { errors.clone() } else { Vec::new() };
+        let shared =
+            page.flow(method.shared.iter().filter_map(|quantity| quantity.clause(quantity.name.clone(), form.1)))?;
+        let left = Page { rows: page.rows.checked_sub(errors.len() + shared.len() + findings.len())?, ..page };
+        Some([errors, shared, arranged(&workings, form, left)?, findings.clone()].concat())
     };
     // A batch's line is the point of the step. With all rows it only explains the word "error" in a formula.
     let fullest = FORMS.into_iter().find_map(|form| match form.0 {
-        _ if is_batched => fitted(form, true),
-        Slope::Worked => fitted(form, true),
-        Slope::Formula => fitted(form, true).or_else(|| fitted(form, false)),
-        Slope::Value | Slope::Omitted => fitted(form, false),
+        _ if step.rows.is_some() => fitted(form, true),
+        Detail::Worked => fitted(form, true),
+        Detail::Formula => fitted(form, true).or_else(|| fitted(form, false)),
+        _ => fitted(form, false),
     });
-    let Some((lines, naming)) = fullest.or_else(|| FORMS[2..].iter().find_map(|form| fitted(*form, false))) else {
-        let updates = (0..names.len()).map(|index| update.of(index, false));
-        let shown: Vec<Vec<Clause>> = updates.clone().take(page.rows).map(|update| vec![update]).collect();
-        let is_refusal = !search.is_empty() && step.length() == 0.0;
-        return match (Page { is_steady: false, ..page }).table(&shown) {
-            Some(_) if !is_refusal => {
-                // Without its rule, another method's bare numbers would pass for plain descent's.
-                let is_telling = |rule: &Vec<Line>| settings.method != Method::PLAIN && rule.len() + 2 <= page.rows;
-                let rule = page.flow(rule(settings, Role::Faint)).filter(is_telling).unwrap_or_default();
-                let updates = Page { rows: page.rows - rule.len(), ..page }.some(updates);
-                [rule, updates].concat()
-            }
-            _ => page.some((0..names.len()).map(|index| update.outcome(index))),
-        };
-    };
-    let heading = match naming {
-        Naming::Letters => vec![Clause::text(update.legend(), Role::Faint)],
-        _ => rule(settings, Role::Faint),
-    };
-    page.stack([page.flow(heading), Some(lines.clone())]).unwrap_or(lines)
+    let rule = page.flow(in_symbols(settings, Role::Faint));
+    match fullest.or_else(|| FORMS[2..].iter().find_map(|form| fitted(*form, false))) {
+        Some(lines) => page.stack([rule, Some(lines.clone())]).unwrap_or(lines),
+        None => first_few(settings, step, &method, rule, page),
+    }
 }
 
-/// The form with a line for each clause, or with the clauses before the updates sharing lines, or with a line for each
-/// parameter: the first that fits.
-fn arranged(workings: &[Working], form: (Slope, Others), page: Page) -> Option<(Vec<Line>, Naming)> {
-    // Plain descent keeps to g on shared lines, so that the name does not change with the width of the numbers.
-    let is_plain = workings.iter().all(|working| working.others.is_empty());
-    let own_lines = if workings.len() > 1 { Naming::Owned } else { Naming::Words };
-    let clauses = |naming| workings.iter().map(|working| working.clauses(form, naming)).collect::<Vec<_>>();
-    let column = |clauses: Vec<Clause>| page.table(&clauses.into_iter().map(|clause| vec![clause]).collect::<Vec<_>>());
-    let updates = |brevity: usize| workings.iter().map(move |working| working.updates[brevity].clone());
-    let apart = || {
-        let before = clauses(own_lines);
-        let by_kind: Vec<Vec<Clause>> =
-            (0..before.first()?.len()).map(|kind| before.iter().map(|own| own[kind].clone()).collect()).collect();
-        let below = |block| page.stack([block, column(updates(0).collect())]);
-        below(column(by_kind.concat())).or_else(|| below(page.table(&by_kind))).or_else(|| below(page.table(&before)))
+/// The form with a line for each clause, or else with a line for each entry, if either fits.
+fn arranged(workings: &[Working], form: (Detail, Detail), page: Page) -> Option<Vec<Line>> {
+    let clauses = |says_whose| workings.iter().map(|working| working.clauses(form, says_whose)).collect::<Vec<_>>();
+    let own_lines = || {
+        let by_entry = clauses(workings.len() > 1);
+        let places = 0..by_entry.iter().map(Vec::len).max()?;
+        let by_kind =
+            places.flat_map(|place| by_entry.iter().filter_map(move |own| Some(vec![own.get(place)?.clone()])));
+        page.stack([page.table(&by_kind.collect::<Vec<_>>())])
     };
-    let listed = || {
-        let list = |(working, own): (&Working, Vec<Clause>)| {
-            let values = own.into_iter().reduce(|all, next| all.then(", ").and(next))?;
-            Some(Clause::plain(format!("{}: ", working.name)).and(values))
-        };
-        let lists: Option<Vec<Clause>> = workings.iter().zip(clauses(Naming::Listed)).map(list).collect();
-        let lists = lists.filter(|lists| form.1 == Others::Value && !lists.is_empty())?;
-        Some((page.stack([page.table(&[lists]), column(updates(0).collect())])?, Naming::Listed))
+    let flowed = || page.stack([page.flow(clauses(false).pop().filter(|_| workings.len() == 1)?)]);
+    own_lines().or_else(|| page.stack([page.table(&clauses(false))])).or_else(flowed).filter(|lines| !lines.is_empty())
+}
+
+/// The moves of as many entries as there are rows for.
+fn first_few(settings: &Settings, step: &Step, method: &MethodStep, rule: Option<Vec<Line>>, page: Page) -> Vec<Line> {
+    let entries = 0..settings.names().len();
+    let moves = entries.clone().map(|entry| (method.update)(entry).moves.pop().unwrap_or_default());
+    let shown: Vec<Vec<Clause>> = moves.clone().take(page.rows).map(|clause| vec![clause]).collect();
+    let is_refusal = settings.search().is_some() && step.length() == 0.0;
+    if is_refusal || (Page { is_steady: false, ..page }).table(&shown).is_none() {
+        return page.some(entries.map(|entry| outcome(settings, step, entry)));
+    }
+    // Without its rule, another method's bare numbers would pass for plain descent's.
+    let rule = rule.filter(|rule| !settings.is_plain() && rule.len() + 2 <= page.rows).unwrap_or_default();
+    let moves = Page { rows: page.rows - rule.len(), ..page }.some(moves);
+    [rule, moves].concat()
+}
+
+/// Each array's shape, and the size of its gradient and of its step.
+fn by_array(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {
+    let moves = between(&step.before.parameters, &step.after.parameters);
+    let row = |own: &Parameter, words: [&str; 2]| {
+        let shape = if own.shape == Shape::Number { String::new() } else { format!(" {}", own.shape) };
+        let size =
+            |word: &str, all: &[f64]| Clause::text(word, Role::Faint).and(Clause::value(length(&all[own.entries()])));
+        let name = Clause::plain(brief(&own.name)).and(Clause::text(shape, Role::Faint));
+        vec![name, size(words[0], step.gradient()), size(words[1], &moves)]
     };
-    let joined = |naming, brevity| {
-        let rows: Vec<Vec<Clause>> = clauses(naming)
-            .into_iter()
-            .zip(updates(brevity))
-            .map(|(own, update)| [own, vec![update]].concat())
-            .collect();
-        page.stack([page.table(&rows)]).filter(|lines| !lines.is_empty()).map(|lines| (lines, naming))
+    let parameters = settings.parameters();
+    let rows = |words| parameters.iter().map(|own| row(own, words)).collect::<Vec<_>>();
+    let side_by_side = || {
+        let (rows, height) = (rows(["‖g‖ ", "‖step‖ "]), parameters.len().div_ceil(2));
+        let pair = |at: usize| [rows[at].clone(), rows.get(at + height).cloned().unwrap_or_default()].concat();
+        page.stack([page.table(&(0..height).map(pair).collect::<Vec<_>>())])
     };
-    apart()
-        .map(|lines| (lines, own_lines))
-        .or_else(|| joined(Naming::Words, 0).filter(|_| !is_plain))
-        .or_else(listed)
-        .or_else(|| joined(Naming::Letters, 0))
-        .or_else(|| joined(Naming::Words, 1).filter(|_| form.1 == Others::Omitted))
+    let joined = |row: Vec<Clause>| row.into_iter().reduce(|all, next| all.then("  ").and(next)).unwrap_or_default();
+    let in_words = rows(["size of gradient ", "size of step "]);
+    page.stack([page.table(&in_words)])
+        .or_else(side_by_side)
+        .unwrap_or_else(|| page.some(in_words.into_iter().map(joined)))
 }

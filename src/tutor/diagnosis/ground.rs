@@ -22,7 +22,7 @@ impl<'a> Terrain<'a> {
         let (objective, parameters) = (&settings.objective, settings.names().len());
         // A quadratic cost has one curvature and an exact minimum, so there is no way down to feel out.
         let gradients = if objective.is_quadratic() { 3 } else { GRADIENTS + parameters };
-        let excess = objective.work(None) as f64 * gradients as f64 / BUDGET as f64;
+        let excess = objective.estimated_nanos(None) as f64 * gradients as f64 / BUDGET as f64;
         // Once exactness is given up, more rows buy little.
         let enough = |rows: usize| ((rows as f64 / excess / 4.0) as usize).min(SAMPLE).max(3 * parameters);
         let rows = objective.rows().filter(|_| excess > 1.0).map(enough);

@@ -2,6 +2,7 @@
 //! of its cost. None of it depends on how the run came to its step.
 
 mod ground;
+mod method;
 mod motion;
 mod noise;
 mod pace;
@@ -19,7 +20,8 @@ use self::trend::{Trend, milestone, milestones, state_at};
 use self::way::{End, Way};
 use super::Kind;
 use super::vector::{length, moved, scaled};
-use crate::descent::{Ending, Failure, Loss, Method, Run, Search, Settings, State, Status};
+use crate::descent::{Ending, Failure, Loss, Run, Search, Settings, State, Status};
+use crate::tutor::diagnosis::method::{KindOfMethod, Method};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {
@@ -73,7 +75,15 @@ pub fn diagnose(run: &Run) -> Diagnosis {
     let is_stopped = run.ending().is_some_and(|ending| *ending != Ending::Finished);
     let state = if is_batched && !is_stopped { state_at(run, milestone(run.step(), 3)) } else { run.state() };
     let case = Case::new(run, &terrain, state);
-    case.words(&case.finding())
+    let mut diagnosis = case.words(&case.finding());
+    if let Some(Ending::Failed(
+        Failure::TooLarge { line: Some(line), .. } | Failure::InRule { line, operation: None },
+    )) = run.ending()
+    {
+        diagnosis.kind = Kind::Diverging;
+        diagnosis.text = format!("Diverging: line {line} of the rule gives a value that is too large to hold.");
+    }
+    diagnosis
 }
 
 impl<'a> Case<'a> {
@@ -119,7 +129,7 @@ impl<'a> Case<'a> {
     }
 
     fn on_all_rows(&self) -> Option<Finding> {
-        let method = self.settings().method;
+        let method = self.settings().kind_of_method();
         let trend = Trend::of(self.run, if motion::inertia(method) > 0.0 { 20 } else { 6 });
         // Plain descent never leaves a bounce, however small. An adaptive method's last tremors are beneath notice.
         let rest = || if method == Method::PLAIN { None } else { self.rest() };
@@ -138,7 +148,7 @@ impl<'a> Case<'a> {
 
     /// Slow, or on ground so nearly level that it might as well be flat.
     fn crawl(&self) -> Option<Finding> {
-        let is_steady = self.settings().method == Method::PLAIN && !self.ground.terrain.has_corners;
+        let is_steady = self.settings().kind_of_method() == Method::PLAIN && !self.ground.terrain.has_corners;
         let steadied = state_at(self.run, milestone(self.run.step(), 3));
         if !is_steady && steadied.step != self.state.step {
             return Case::new(self.run, self.ground.terrain, steadied).crawl();
@@ -170,7 +180,8 @@ impl<'a> Case<'a> {
     /// Where the ground bends down, Newton's method goes up.
     fn climb(&self) -> Option<Finding> {
         let (least, greatest) = (self.ground.axes.first()?.curvature, self.ground.axes.last()?.curvature);
-        let step = self.run.last_step().filter(|_| self.settings().method == Method::Search(Search::Newton))?;
+        let step =
+            self.run.last_step().filter(|_| self.settings().kind_of_method() == Method::Search(Search::Newton))?;
         let is_closing_in = length(&self.ground.gradient) < length(step.gradient());
         (least < -1e-9 * greatest.abs() && is_closing_in).then_some(Finding::Climbing(if greatest > 0.0 {
             Shape::Saddle

@@ -2,7 +2,8 @@
 
 use super::trend::Trend;
 use super::{Case, Finding};
-use crate::descent::{Method, Rule, Search, Step};
+use crate::descent::{Search, Step};
+use crate::tutor::diagnosis::method::{KindOfMethod, Method, Rule};
 use crate::tutor::vector::{between, dot, length, moved, unit};
 
 /// The share of its velocity that a method keeps from step to step.
@@ -38,13 +39,20 @@ impl Case<'_> {
         let settings = self.settings();
         let is_known = settings.objective.is_quadratic() && settings.bounds.is_none();
         let rate = settings.rate.fixed().filter(|_| is_known && !self.ground.terrain.is_sampled())?;
-        let axis = if inertia(settings.method) > 0.0 { self.ground.axes.last() } else { self.ground.tilted().last() };
-        growth(settings.method, rate * self.batch_share() * axis.filter(|axis| axis.curvature > 0.0)?.curvature)
+        let axis = if inertia(settings.kind_of_method()) > 0.0 {
+            self.ground.axes.last()
+        } else {
+            self.ground.tilted().last()
+        };
+        growth(
+            settings.kind_of_method(),
+            rate * self.batch_share() * axis.filter(|axis| axis.curvature > 0.0)?.curvature,
+        )
     }
 
     /// A run that will not settle, if this is one.
     pub fn unrest(&self, trend: &Trend) -> Option<Finding> {
-        let method = self.settings().method;
+        let method = self.settings().kind_of_method();
         let step = self.run.last_step()?;
         if method.seeks_its_rate() {
             return None;
@@ -69,7 +77,7 @@ impl Case<'_> {
     }
 
     fn is_diverging(&self, trend: &Trend) -> bool {
-        let (method, step) = (self.settings().method, self.run.step());
+        let (method, step) = (self.settings().kind_of_method(), self.run.step());
         if is_adaptive(method) || (self.is_rate_falling() && !self.stays_unstable()) {
             return false;
         }
@@ -88,12 +96,12 @@ impl Case<'_> {
     /// Whether a falling rate is still too high for this ground long after the run's last step.
     fn stays_unstable(&self) -> bool {
         let (settings, late) = (self.settings(), 1000 * self.settings().steps);
-        growth(settings.method, settings.rate.at(late, late) * self.ground.sharpest())
+        growth(settings.kind_of_method(), settings.rate.at(late, late) * self.ground.sharpest())
             .is_some_and(|growth| growth > 1.0)
     }
 
     fn is_bouncing(&self, trend: &Trend) -> bool {
-        let (method, Trend { before, earlier, recent, .. }) = (self.settings().method, trend);
+        let (method, Trend { before, earlier, recent, .. }) = (self.settings().kind_of_method(), trend);
         let has_same_peaks = recent.high >= earlier.high - 0.05 * (earlier.high - recent.low);
         if inertia(method) > 0.0 {
             let is_warm = self.run.step() as f64 * (1.0 - inertia(method)) >= 4.0 || inertia(method) >= 1.0;
@@ -140,12 +148,12 @@ impl Case<'_> {
 
     /// Whether a bound holds one of the parameters that Newton's step moves together.
     pub fn is_clamped(&self) -> bool {
-        self.settings().method == Method::Search(Search::Newton) && !self.ground.pinned.is_empty()
+        self.settings().kind_of_method() == Method::Search(Search::Newton) && !self.ground.pinned.is_empty()
     }
 
     /// Steps that cross the bottom and yet make headway, if these do.
     pub fn overshoot(&self, trend: &Trend) -> Option<Finding> {
-        let (method, rose) = (self.settings().method, self.has_risen());
+        let (method, rose) = (self.settings().kind_of_method(), self.has_risen());
         match method {
             Method::Search(Search::Newton) => (rose || self.crossing() > 0.5).then_some(Finding::Overshooting),
             Method::Search(_) => None,

@@ -6,6 +6,7 @@ use super::trend::{milestone, milestones, state_at};
 use super::way::End;
 use super::{Case, Finding};
 use crate::descent::Loss;
+use crate::tutor::diagnosis::method::KindOfMethod;
 use crate::tutor::vector::{between, dot, moved};
 
 /// The costs in one window: as many as there are milestones of five binary digits in a doubling of the steps.
@@ -53,7 +54,7 @@ impl Case<'_> {
     pub fn unfinished(&self, step: u64) -> Option<f64> {
         let (settings, ground) = (self.settings(), &self.ground);
         let is_foreseeable =
-            settings.rate.fixed().is_some() && !is_adaptive(settings.method) && !ground.terrain.has_corners;
+            settings.rate.fixed().is_some() && !is_adaptive(settings.kind_of_method()) && !ground.terrain.has_corners;
         ground.axes.first().filter(|floor| is_foreseeable && floor.curvature > 0.0 && self.way.end == End::Bottom)?;
         let whole_way = between(settings.start(), &moved(ground.theta, &self.way.to, 1.0));
         let left = |axis: &Axis| {
@@ -68,7 +69,7 @@ impl Case<'_> {
         let settings = self.settings();
         let fit = settings.objective.fit();
         let has_bounded_slope = fit.is_some_and(|fit| fit.is_linear() && fit.loss() != Loss::Squared);
-        if is_adaptive(settings.method) || (has_bounded_slope && !settings.objective.has_penalty()) {
+        if is_adaptive(settings.kind_of_method()) || (has_bounded_slope && !settings.objective.has_penalty()) {
             return false;
         }
         let now = self.ground.terrain.cost(self.run.state());

@@ -5,7 +5,8 @@ use super::motion::{inertia, is_adaptive};
 use super::trend::{milestone, state_at};
 use super::way::End;
 use super::{Case, Finding};
-use crate::descent::{Method, Reduce, Rule, Scale, Search, rung_below};
+use crate::descent::{Reduce, Scale, Search, rung_below};
+use crate::tutor::diagnosis::method::{KindOfMethod, Method, Rule};
 use crate::tutor::vector::{dot, length};
 
 /// A run is slow when each step covers less than this share of the way left …
@@ -45,7 +46,7 @@ impl Case<'_> {
     pub fn pace(&self) -> f64 {
         let (settings, ground, gain) = (self.settings(), &self.ground, self.way.gain);
         let slope = length(&ground.gradient);
-        if settings.method == Method::PLAIN && settings.batching.is_none() {
+        if settings.kind_of_method() == Method::PLAIN && settings.batching.is_none() {
             // A slope that does not fade takes the run all the way, not just ever closer.
             let steady = if ground.sharpest() == 0.0 { 6.0 } else { 1.0 };
             return steady * self.run.rate() * slope * (slope / gain) / 2.0;
@@ -59,7 +60,7 @@ impl Case<'_> {
         let [from, to] = [end / 2, end].map(|step| state_at(self.run, step));
         let lowest = ground.terrain.cost(self.state) - gain;
         let [high, low] = [from, to].map(|state| ground.terrain.cost(state) - lowest);
-        let warmed_up = match settings.method {
+        let warmed_up = match settings.kind_of_method() {
             Method::Rule(Rule::Momentum { momentum } | Rule::Nesterov { momentum }) if momentum < 1.0 => {
                 1.0 - momentum.powf(0.75 * end as f64)
             }
@@ -71,7 +72,7 @@ impl Case<'_> {
     /// The share of the way left that the rate should cover in a step, on ground of this curvature. An adaptive
     /// method's rate says nothing of that.
     pub fn pull(&self, curvature: f64) -> f64 {
-        let (method, rate) = (self.settings().method, self.state.rate * self.batch_share());
+        let (method, rate) = (self.settings().kind_of_method(), self.state.rate * self.batch_share());
         if is_adaptive(method) {
             0.0
         } else {
@@ -98,7 +99,7 @@ impl Case<'_> {
 
     fn is_cornered(&self) -> bool {
         let terrain = self.ground.terrain;
-        self.settings().method.seeks_its_rate()
+        self.settings().kind_of_method().seeks_its_rate()
             && terrain.has_corners
             && self.way.end == End::Bottom
             && self.way.gain < 1e-6 * (self.first_cost() - terrain.cost(self.state))
@@ -110,7 +111,7 @@ impl Case<'_> {
         let is_slow = match settings.batching {
             None if self.is_cornered() => true,
             // Where the ground falls away, short steps soon grow long.
-            None if settings.method == Method::PLAIN && self.run.rate() * self.bend_ahead() < -0.25 => false,
+            None if settings.kind_of_method() == Method::PLAIN && self.run.rate() * self.bend_ahead() < -0.25 => false,
             // A few batches say little, and each is cheap.
             Some(_) if self.run.step() < 16 => false,
             Some(_) => {
@@ -119,18 +120,19 @@ impl Case<'_> {
                 let steps = if self.is_rate_falling() { 2 * self.state.step } else { settings.steps };
                 pace * (steps as f64) < 0.5 && pace < SLOW / 3.0
             }
-            None if settings.method != Method::PLAIN && self.state.step < 8 => pace < SLOW / 5.0,
+            None if settings.kind_of_method() != Method::PLAIN && self.state.step < 8 => pace < SLOW / 5.0,
             // Adam's steps keep their length, and so take the run all the way.
-            None if is_adaptive(settings.method) => pace < SLOW / 3.0,
+            None if is_adaptive(settings.kind_of_method()) => pace < SLOW / 3.0,
             None => pace < SLOW || (pace < UNHURRIED && pace * (settings.steps as f64) < 1.0),
         };
-        let is_finding_its_rate = settings.method == Method::Search(Search::DoubleHalve) && self.run.step() < 24;
+        let is_finding_its_rate =
+            settings.kind_of_method() == Method::Search(Search::DoubleHalve) && self.run.step() < 24;
         (is_slow && !is_finding_its_rate).then(|| Finding::Slow(self.brake()))
     }
 
     pub fn brake(&self) -> Brake {
         let (settings, ground, terrain) = (self.settings(), &self.ground, self.ground.terrain);
-        let is_newton = settings.method == Method::Search(Search::Newton);
+        let is_newton = settings.kind_of_method() == Method::Search(Search::Newton);
         let ratio = ground.axes.last().map_or(1.0, |wall| wall.curvature / self.floor());
         let is_valley = ground.axes.len() > 1 && ratio > 30.0 && !is_newton;
         let has_faded = || {
@@ -139,11 +141,12 @@ impl Case<'_> {
                 && length(&ground.gradient) < (0.2 * length(&terrain.objective().gradient(settings.start()))).min(1.0)
         };
         // How near the rate is to the most that the walls allow.
-        let strain = self.state.rate * self.batch_share() * ground.sharpest() / (1.0 - inertia(settings.method));
+        let strain =
+            self.state.rate * self.batch_share() * ground.sharpest() / (1.0 - inertia(settings.kind_of_method()));
         // A higher rate runs again from the start, so the walls there must allow it too.
         let has_room = || {
             let at_start = || terrain.objective().max_stable_rate(settings.start());
-            !is_adaptive(settings.method)
+            !is_adaptive(settings.kind_of_method())
                 && ((strain < 0.03 && ratio < 1e3) || (strain < 0.5 && ratio < 100.0))
                 && at_start().is_none_or(|limit| 3.0 * self.state.rate * self.batch_share() < limit)
         };
@@ -161,7 +164,7 @@ impl Case<'_> {
             Brake::Clamp
         } else if is_saddle && strain > 0.03 {
             Brake::Saddle
-        } else if self.way.steepening > 5.0 && !is_newton && !is_adaptive(settings.method) {
+        } else if self.way.steepening > 5.0 && !is_newton && !is_adaptive(settings.kind_of_method()) {
             Brake::Plateau
         } else if self.way.end == End::Bottom && has_faded() && !self.is_rate_falling() && features.is_empty() {
             Brake::FlatBottom
@@ -169,7 +172,7 @@ impl Case<'_> {
             if features.is_empty() { Brake::Valley { ratio: rung_below(ratio) } } else { Brake::Scale { features } }
         } else if self.is_rate_falling() && self.run.rate() < 0.3 * settings.rate.at(0, 0) {
             Brake::Decay
-        } else if matches!(settings.method, Method::Rule(Rule::Adagrad { .. })) {
+        } else if matches!(settings.kind_of_method(), Method::Rule(Rule::Adagrad { .. })) {
             Brake::Squares
         } else {
             Brake::SmallRate

@@ -3,7 +3,8 @@
 use super::ground::{Axis, Ground};
 use super::way::End;
 use super::{Case, Finding};
-use crate::descent::{Bucket, Ending, Method, Rule};
+use crate::descent::{Bucket, Ending};
+use crate::tutor::diagnosis::method::{KindOfMethod, Method, Rule};
 use crate::tutor::vector::{between, dot, length, moved, scaled, unit};
 
 /// A run has arrived when this share of its way is left.
@@ -71,7 +72,7 @@ impl Case<'_> {
         let cost = terrain.cost(self.state);
         let fallen = self.first_cost() - cost;
         // A search judges by the cost, so it can get no nearer than the cost's last digit shows.
-        let is_blind = self.settings().method.seeks_its_rate() && way.gain <= 1e-14 * cost.abs();
+        let is_blind = self.settings().kind_of_method().seeks_its_rate() && way.gain <= 1e-14 * cost.abs();
         let is_near =
             self.is_small(&way.to, 0.0) || (self.is_small(&way.to, share) && way.gain <= share * fallen.abs());
         // A corner blinds a search too, wherever it is met.
@@ -110,7 +111,7 @@ impl Case<'_> {
     /// Whether the run stays by this point, and is not just passing through.
     fn is_calm(&self, point: &[f64], share: f64) -> bool {
         let (settings, lately) = (self.settings(), self.run.step().div_ceil(4));
-        let (steps, share) = match settings.method {
+        let (steps, share) = match settings.kind_of_method() {
             _ if self.run.ending() == Some(&Ending::Converged) => return true,
             _ if settings.batching.is_some() => (lately.min(128), 3.0 * share),
             Method::Search(_) => return true,
@@ -122,7 +123,8 @@ impl Case<'_> {
             Method::Rule(_) => (lately.min(20), share),
         };
         let strays = |bucket: &Bucket| {
-            let ranges = bucket.reach.parameters.iter().zip(point);
+            let ranges =
+                (0..point.len()).filter_map(|entry| bucket.extremes.parameter(entry, &bucket.start)).zip(point);
             ranges.map(|(range, value)| (range.high - value).max(value - range.low)).collect::<Vec<_>>()
         };
         self.run.history().iter().rev().take(steps as usize + 1).all(|bucket| self.is_small(&strays(bucket), share))

@@ -25,7 +25,7 @@ pub fn state_at(run: &Run, milestone: u64) -> &State {
 
 /// The costs that a run over all rows took on in these buckets.
 fn costs(buckets: &[Bucket]) -> Range {
-    buckets.iter().filter_map(|bucket| bucket.reach.cost).fold(Range::EMPTY, Range::join)
+    buckets.iter().filter_map(|bucket| bucket.extremes.cost).fold(Range::EMPTY, Range::join)
 }
 
 /// The last quarter or so of a run over all rows, beside what came before it.

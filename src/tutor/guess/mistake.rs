@@ -1,6 +1,6 @@
 //! The classic slips in working out a step, and where each would land.
 
-use crate::descent::{Method, Reduce, Rule, Search, Settings, Step};
+use crate::descent::{Method, Reduce, RuleInputs, Search, Settings, Step};
 use crate::tutor::vector::{between, moved, scaled};
 
 /// In the order in which they are suspected, where two land on the same place.
@@ -24,11 +24,12 @@ pub enum Mistake {
     RefusedStep,
     /// Backtracking's first try, which it refused.
     UnhalvedRate,
-    ForgotVelocity,
-    ForgotLookAhead,
-    ForgotCorrection,
-    /// A plain step, where the method divides the slope by its size or by the curvature.
-    ForgotToDivide,
+    /// A slip that a built-in rule names, with what to say of it.
+    OfTheRule(&'static str),
+    /// What the rule remembers was taken to be 0.
+    ForgotMemory,
+    /// A plain step, where the method does more with the slope.
+    PlainStep,
     ForgotPenalty,
     AllRows,
     /// The last step's rate, where the rate changes.
@@ -45,7 +46,7 @@ pub enum Mistake {
 use Mistake::*;
 
 impl Mistake {
-    pub(super) const ALL: [Self; 23] = [
+    const OF_ANY_RULE: [Self; 21] = [
         WrongSign,
         RateLeftOut,
         SumForMean,
@@ -58,10 +59,8 @@ impl Mistake {
         ForgotBound,
         RefusedStep,
         UnhalvedRate,
-        ForgotVelocity,
-        ForgotLookAhead,
-        ForgotCorrection,
-        ForgotToDivide,
+        ForgotMemory,
+        PlainStep,
         ForgotPenalty,
         AllRows,
         OldRate,
@@ -73,7 +72,7 @@ impl Mistake {
 
     /// Whether it is so common that a guess must have the digits to rule it out.
     pub(super) fn is_classic(self) -> bool {
-        Self::ALL.iter().take_while(|mistake| **mistake != ForgotBound).any(|mistake| *mistake == self)
+        Self::OF_ANY_RULE.iter().take_while(|mistake| **mistake != ForgotBound).any(|mistake| *mistake == self)
     }
 
     /// What was done, and what to do instead. It follows "You get your answer".
@@ -94,13 +93,10 @@ impl Mistake {
             OneAtATime => "by moving one parameter before taking the next one's slope. Take all the slopes first.",
             ForgotBound => "without the bound. A step that would cross a bound stops on it.",
             RefusedStep => "if the step is kept. It does not lower the cost, so it is refused and nothing moves.",
-            UnhalvedRate => {
-                "at the full rate. The cost does not fall enough there, so the rate is halved until it does."
-            }
-            ForgotVelocity => "without the old velocity. Momentum keeps a share of it and adds the slope to that.",
-            ForgotLookAhead => "with ordinary momentum. Nesterov steps by the slope plus momentum × the new velocity.",
-            ForgotCorrection => "without Adam's correction. Its means start at 0, so it scales them up at first.",
-            ForgotToDivide => "from a plain step. This method divides the slope first: see the rule's last part.",
+            UnhalvedRate => "at the full rate. The cost does not fall enough there, so the rate shrinks until it does.",
+            OfTheRule(lesson) => lesson,
+            ForgotMemory => "by starting from 0. The rule keeps what it worked out in the last step, and builds on it.",
+            PlainStep => "from a plain step. This method does more with the slope: see the rule's last line.",
             ForgotPenalty => "without the penalty. Its slope is added to that of the rows.",
             AllRows => "from all of the rows. This step sees only its own batch.",
             OldRate => "with the last step's rate. The rate has changed since.",
@@ -111,43 +107,82 @@ impl Mistake {
         }
     }
 
-    /// The parameters that a learner who makes this slip in the step arrives at. There may be none, or several.
-    pub(super) fn landings(self, settings: &Settings, step: &Step, last: Option<&Step>) -> Vec<Vec<f64>> {
-        let (objective, theta, gradient) = (&settings.objective, &step.before.parameters, step.gradient());
-        let (rate, method) = (step.after.rate, settings.method);
+    /// Each slip that could be made in the step, with the parameters that it leads to.
+    pub(super) fn all_landings(settings: &Settings, step: &Step, last: Option<&Step>) -> Vec<(Self, Vec<f64>)> {
+        let attempt = Attempt { settings, step, inputs: step.inputs(settings), last };
+        let of_any_rule = |mistakes: &[Self]| {
+            let landings = |&mistake: &Self| attempt.landings(mistake).into_iter().map(move |to| (mistake, to));
+            mistakes.iter().flat_map(landings).collect::<Vec<_>>()
+        };
+        let named = settings.slips().into_iter().map(|(rule, lesson)| {
+            let mut landing = rule.landing(&step.before.parameters, &step.before.memory, &attempt.inputs);
+            settings.clamp(&mut landing);
+            (OfTheRule(lesson), landing)
+        });
+        let (first, rest) =
+            Self::OF_ANY_RULE.split_at(Self::OF_ANY_RULE.iter().take_while(|other| **other != ForgotMemory).count());
+        [of_any_rule(first), named.collect(), of_any_rule(rest)].concat()
+    }
+}
+
+/// A step, to be taken again with something changed.
+struct Attempt<'a> {
+    settings: &'a Settings,
+    step: &'a Step,
+    inputs: RuleInputs<'a>,
+    last: Option<&'a Step>,
+}
+
+impl Attempt<'_> {
+    /// Where the method lands with this gradient, rate and memory, before any bounds.
+    fn unbounded(&self, gradient: &[f64], rate: f64, memory: &[f64]) -> Vec<f64> {
+        let theta = &self.step.before.parameters;
+        match &self.settings.method {
+            Method::Rule(rule) => rule.landing(theta, memory, &RuleInputs { gradient, rate, ..self.inputs }),
+            Method::Search(Search::Newton) => {
+                let divided = self.settings.objective.curvature(theta).and_then(|curvature| curvature.divide(gradient));
+                moved(theta, &divided.unwrap_or_else(|| vec![f64::NAN; gradient.len()]), -rate)
+            }
+            Method::Search(_) => moved(theta, gradient, -rate),
+        }
+    }
+
+    fn landing(&self, gradient: &[f64], rate: f64, memory: &[f64]) -> Vec<f64> {
+        let mut landing = self.unbounded(gradient, rate, memory);
+        self.settings.clamp(&mut landing);
+        landing
+    }
+
+    /// The parameters that a learner who makes this slip arrives at. There may be none, or several.
+    fn landings(&self, mistake: Mistake) -> Vec<Vec<f64>> {
+        let (settings, step, objective) = (self.settings, self.step, &self.settings.objective);
+        let (theta, memory, gradient, rate) =
+            (&step.before.parameters, &step.before.memory, step.gradient(), step.after.rate);
         let rows =
             step.rows.as_ref().map(Vec::len).or(objective.rows()).filter(|rows| *rows > 1).map(|rows| rows as f64);
-        let by = |method, gradient: &[f64], rate| {
-            settings.stepped(theta, &direction(settings, method, step, gradient), rate)
-        };
-        let with = |gradient: &[f64]| by(method, gradient, rate);
-        let gradient_at = |theta: &[f64]| match &step.rows {
-            Some(rows) => objective.batch_gradient(theta, rows),
-            None => objective.gradient(theta),
-        };
+        let with = |gradient: &[f64]| self.landing(gradient, rate, memory);
+        let at_rate = |rate| self.landing(gradient, rate, memory);
         // A slip that needs the whole table read again is not one that anybody makes by hand.
-        let is_small = objective.work(None) * theta.len() < 1_000_000;
-        let landing = match (self, method) {
-            (WrongSign, _) => Some(by(method, gradient, -rate)),
-            (RateLeftOut, _) => Some(by(method, gradient, 1.0)),
-            (SumForMean, _) => {
-                rows.filter(|_| objective.reduce() == Reduce::Mean).map(|rows| with(&scaled(gradient, rows)))
-            }
-            (MeanForSum, _) => {
+        let is_small = objective.estimated_nanos(None) * theta.len() < 1_000_000;
+        let landing = match mistake {
+            WrongSign => Some(at_rate(-rate)),
+            RateLeftOut => Some(at_rate(1.0)),
+            SumForMean => rows.filter(|_| objective.reduce() == Reduce::Mean).map(|rows| with(&scaled(gradient, rows))),
+            MeanForSum => {
                 rows.filter(|_| objective.reduce() == Reduce::Sum).map(|rows| with(&scaled(gradient, 1.0 / rows)))
             }
-            (ForgotColumn, _) => {
+            ForgotColumn => {
                 // The slope of an intercept is the error alone.
                 let is_intercept =
-                    |index: &usize| objective.prediction_slope_formula(*index, 1).is_some_and(|factor| factor == "1");
+                    |entry: &usize| objective.prediction_slope_formula(*entry, 1).is_some_and(|factor| factor == "1");
                 (0..theta.len()).find(is_intercept).map(|intercept| with(&vec![gradient[intercept]; theta.len()]))
             }
-            (LostHalf, _) => Some(with(&scaled(gradient, 2.0))),
-            (LostTwo, _) => Some(with(&scaled(gradient, 0.5))),
-            (ValueForSlope, _) => Some(with(&vec![step.before.cost(objective); theta.len()])),
-            (OneAtATime, _) if is_small && theta.len() > 1 => {
-                let update = |mut point: Vec<f64>, index: usize| {
-                    point[index] = with(&gradient_at(&point))[index];
+            LostHalf => Some(with(&scaled(gradient, 2.0))),
+            LostTwo => Some(with(&scaled(gradient, 0.5))),
+            ValueForSlope => Some(with(&vec![step.before.cost(objective); theta.len()])),
+            OneAtATime if is_small && theta.len() > 1 => {
+                let update = |mut point: Vec<f64>, entry: usize| {
+                    point[entry] = with(&objective.cost_and_gradient(&point, step.rows.as_deref()).1)[entry];
                     point
                 };
                 return vec![
@@ -155,63 +190,22 @@ impl Mistake {
                     (0..theta.len()).rev().fold(theta.clone(), update),
                 ];
             }
-            (ForgotBound, _) if settings.bounds.is_some() => {
-                Some(moved(theta, &direction(settings, method, step, gradient), -rate))
+            ForgotBound => settings.bounds.as_ref().map(|_| self.unbounded(gradient, rate, memory)),
+            RefusedStep => (settings.search() == Some(Search::DoubleHalve)).then(|| step.tried(settings)),
+            UnhalvedRate => (settings.search() == Some(Search::Backtracking)).then(|| at_rate(settings.rate.at(0, 0))),
+            ForgotMemory => Some(self.landing(gradient, rate, &vec![0.0; memory.len()])),
+            PlainStep => (settings.search() != Some(Search::DoubleHalve)).then(|| step.tried(settings)),
+            ForgotPenalty => objective.penalty_gradient(theta).map(|penalty| with(&between(&penalty, gradient))),
+            AllRows => (is_small && step.rows.is_some()).then(|| with(&objective.gradient(theta))),
+            OldRate => self.last.map(|last| at_rate(last.after.rate)),
+            OldSlope => self.last.map(|last| with(last.gradient())),
+            SlopeLeftOut => {
+                settings.is_plain().then(|| with(&gradient.iter().map(|slope| slope.signum()).collect::<Vec<_>>()))
             }
-            (RefusedStep, Method::Search(Search::DoubleHalve)) => Some(step.tried(settings)),
-            (UnhalvedRate, Method::Search(Search::Backtracking)) => Some(by(method, gradient, settings.rate.at(0, 0))),
-            (ForgotVelocity, Method::Rule(Rule::Momentum { .. } | Rule::Nesterov { .. })) if step.before.step > 0 => {
-                Some(by(Method::PLAIN, gradient, rate))
-            }
-            (ForgotLookAhead, Method::Rule(Rule::Nesterov { momentum })) => {
-                Some(by(Method::Rule(Rule::Momentum { momentum }), gradient, rate))
-            }
-            (ForgotCorrection, Method::Rule(Rule::Adam { epsilon, .. })) => {
-                let means = step.after.velocity.iter().zip(&step.after.squares);
-                Some(settings.stepped(
-                    theta,
-                    &means.map(|(mean, squares)| mean / (squares.sqrt() + epsilon)).collect::<Vec<_>>(),
-                    rate,
-                ))
-            }
-            (
-                ForgotToDivide,
-                Method::Rule(Rule::Adagrad { .. } | Rule::Rmsprop { .. } | Rule::Adam { .. })
-                | Method::Search(Search::Newton),
-            ) => Some(by(Method::PLAIN, gradient, rate)),
-            (ForgotPenalty, _) => objective.penalty_gradient(theta).map(|penalty| with(&between(&penalty, gradient))),
-            (AllRows, _) if is_small && step.rows.is_some() => Some(with(&objective.gradient(theta))),
-            (OldRate, _) => last.map(|last| by(method, gradient, last.after.rate)),
-            (OldSlope, _) => last.map(|last| with(last.gradient())),
-            (SlopeLeftOut, Method::PLAIN) => {
-                Some(with(&gradient.iter().map(|slope| slope.signum()).collect::<Vec<_>>()))
-            }
-            (StepOnly, _) => {
-                return vec![between(theta, &step.after.parameters), between(&step.after.parameters, theta)];
-            }
-            (SlopeOnly, _) => Some(gradient.to_vec()),
-            _ => None,
+            StepOnly => return vec![between(theta, &step.after.parameters), between(&step.after.parameters, theta)],
+            SlopeOnly => Some(gradient.to_vec()),
+            OneAtATime | OfTheRule(_) => None,
         };
         Vec::from_iter(landing)
-    }
-}
-
-/// What the method would multiply the rate by in this step, given this gradient.
-fn direction(settings: &Settings, method: Method, step: &Step, gradient: &[f64]) -> Vec<f64> {
-    let before = &step.before;
-    match method {
-        Method::Rule(rule) => {
-            let memory = before.velocity.iter().zip(&before.squares);
-            let of = |(g, (velocity, squares)): (&f64, (&f64, &f64))| {
-                rule.direction(*g, &mut { *velocity }, &mut { *squares }, step.after.step)
-            };
-            gradient.iter().zip(memory).map(of).collect()
-        }
-        Method::Search(Search::Newton) => {
-            let divided =
-                settings.objective.curvature(&before.parameters).and_then(|curvature| curvature.divide(gradient));
-            divided.unwrap_or_else(|| vec![f64::NAN; gradient.len()])
-        }
-        Method::Search(_) => gradient.to_vec(),
     }
 }

@@ -9,7 +9,7 @@ pub use mistake::Mistake;
 use super::{brief, fits};
 use crate::descent::{Run, Step};
 use crate::diagnostic::Diagnostic;
-use crate::formula::Formula;
+use crate::formula::{Array, Formula, value_of};
 use crate::notation::{digits, list, short};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,17 +70,14 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
     if all(Guess::is, answer) {
         return Ok(Verdict { right: true, mistake: None, text: said("Right", "") });
     }
-    let landings = |mistake: Mistake| {
-        mistake.landings(run.settings(), step, run.last_step()).into_iter().map(move |point| (mistake, point))
-    };
     let differs = |point: &[f64]| {
         guesses.iter().any(|guess| {
             (point[guess.parameter] - answer[guess.parameter]).abs()
                 > 1e-6 * (answer[guess.parameter] - guess.old).abs()
         })
     };
-    let slips: Vec<(Mistake, Vec<f64>)> =
-        Mistake::ALL.into_iter().flat_map(landings).filter(|(_, point)| differs(point)).collect();
+    let mut slips = Mistake::all_landings(run.settings(), step, run.last_step());
+    slips.retain(|(_, point)| differs(point));
     let slip = |fits: &dyn Fn(&[f64]) -> bool| slips.iter().find(|(_, point)| fits(point)).map(|(mistake, _)| *mistake);
     let explained = |mistake: Mistake| format!("You get your answer {}", mistake.lesson());
     let named = |mistake: Mistake| wrong(Some(mistake), said("Not quite", &explained(mistake)));
@@ -152,12 +149,12 @@ fn sentence(run: &Run, step: &Step, guesses: &[Guess], opening: &str, rest: &str
 
 /// The value of a number or of arithmetic, and half of a number's last digit.
 fn read(run: &Run, step: &Step, typed: &str) -> Result<(f64, f64), Diagnostic> {
-    // Only `min` and `max` have another use for a comma.
-    let text =
-        if typed.contains("min(") || typed.contains("max(") { typed.to_owned() } else { typed.replace(',', ".") };
-    let parameters = run.settings().names().iter().map(String::as_str).zip(run.parameters().iter().copied());
-    let names: Vec<(&str, f64)> = parameters.chain([("rate", step.after.rate), ("η", step.after.rate)]).collect();
-    let value = Formula::parse(&text)?.value(&names)?;
+    let parameters = run.settings().parameters().iter().map(|own| (own.name.as_str(), own.array(run.parameters())));
+    let names: Vec<(&str, Array)> =
+        parameters.chain(["rate", "η"].map(|name| (name, Array::number(step.after.rate)))).collect();
+    // A comma that has no other meaning is a decimal one.
+    let text = if Formula::parse(typed).is_ok() { typed.to_owned() } else { typed.replace(',', ".") };
+    let value = value_of(&text, &names)?;
     if !value.is_finite() {
         return Err(Diagnostic::error("this has no value")
             .at(0..text.len())

@@ -45,9 +45,12 @@ fn an_empty_text_skips_its_parameter() {
 fn each_mistake_is_named() {
     let with = |more: &str| format!("{BOWL}; {more}");
     let rate = |rate: &str, more: &str| format!("{}; {more}", BOWL.replace("0.05", rate));
+    let slip = |method| OfTheRule(&crate::descent::MethodName::find(method).unwrap().built_in().slips[0].lesson);
     // The rows' errors are −1, −1 and −4, at 1, 2 and 4 hours.
     let study = |more: &str| format!("{STUDY}; rate = 0.1; {more}");
-    let cases: [(Mistake, String, u64, &[&str]); 24] = [
+    let cases: [(Mistake, String, u64, &[&str]); 26] = [
+        (ForgotMemory, with("update = \"v = 0.5*v + g\\nx -= rate*v\""), 1, &["0.895"]),
+        (WrongSign, with("update = 'x -= rate*sign(g)'"), 0, &["2.05"]),
         (WrongSign, with(""), 0, &["2.65"]),
         (RateLeftOut, with(""), 0, &["-11"]),
         (SumForMean, study(""), 0, &["1.6", "2.9"]),
@@ -61,10 +64,10 @@ fn each_mistake_is_named() {
         (ForgotBound, with("bounds = { x = [1.5, 9] }"), 0, &["1.35"]),
         (RefusedStep, rate("0.4", "method = 'double-halve'"), 0, &["-3.2"]),
         (UnhalvedRate, rate("0.9", "method = 'backtracking'"), 0, &["-9.7"]),
-        (ForgotVelocity, with("method = 'momentum'"), 1, &["0.895"]),
-        (ForgotLookAhead, with("method = 'nesterov'; momentum = 0.5"), 0, &["1.35"]),
-        (ForgotCorrection, with("method = 'adam'"), 0, &["2 - 0.05*1.3/sqrt(0.169)"]),
-        (ForgotToDivide, with("method = 'newton'"), 0, &["1.35"]),
+        (slip("momentum"), with("method = 'momentum'"), 1, &["0.895"]),
+        (slip("nesterov"), with("method = 'nesterov'; momentum = 0.5"), 0, &["1.35"]),
+        (slip("adam"), with("method = 'adam'"), 0, &["2 - 0.05*1.3/sqrt(0.169)"]),
+        (PlainStep, with("method = 'newton'"), 0, &["1.35"]),
         (ForgotPenalty, study("penalty = 'w^2'"), 0, &["1.2", "1.633"]),
         (AllRows, study("batch = 1; order = 'cycle'"), 0, &["1.2", "1.633"]),
         (OldRate, rate("'0.05/(2*t + 1)'", ""), 1, &["0.895"]),

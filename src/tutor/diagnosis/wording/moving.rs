@@ -1,8 +1,9 @@
 //! The words for a run that is on its way, or should be.
 
 use super::{HIGHER, LOWER, MOVE, OTHER, say};
-use crate::descent::{Ending, Method, Rule, Search};
+use crate::descent::{Ending, Search};
 use crate::notation::{count, digits, list, short};
+use crate::tutor::diagnosis::method::{KindOfMethod, Method, Rule};
 use crate::tutor::diagnosis::motion::{inertia, is_adaptive};
 use crate::tutor::diagnosis::pace::Brake;
 use crate::tutor::diagnosis::{Case, Diagnosis};
@@ -16,7 +17,7 @@ impl Case<'_> {
     /// from place to place it is that of the bottom ahead, and is quoted only if `agrees` with what the run does.
     fn limit(&self, agrees: impl Fn(f64) -> bool) -> String {
         let (settings, terrain) = (self.settings(), self.ground.terrain);
-        if settings.method != Method::PLAIN || settings.batching.is_some() || terrain.has_corners {
+        if settings.kind_of_method() != Method::PLAIN || settings.batching.is_some() || terrain.has_corners {
             return String::new();
         }
         if settings.objective.is_quadratic() && !terrain.is_sampled() {
@@ -34,7 +35,7 @@ impl Case<'_> {
 
     pub(super) fn start(&self) -> String {
         let slope = self.slope();
-        match self.settings().method {
+        match self.settings().kind_of_method() {
             Method::Search(Search::Newton) => {
                 format!("At the start: the {slope} and the curvature here set the first step.")
             }
@@ -53,7 +54,7 @@ impl Case<'_> {
                 "Descending: each step sees only {rows}, so a step may raise the cost. On average they lead downhill."
             );
         }
-        let how = match settings.method {
+        let how = match settings.kind_of_method() {
             Method::Rule(Rule::Plain) => return self.plainly_descending(),
             Method::Rule(Rule::Momentum { .. }) => "the velocity adds up past slopes, so a steady slope builds speed",
             Method::Rule(Rule::Nesterov { .. }) => {
@@ -78,8 +79,10 @@ impl Case<'_> {
                 "a step that lowers the cost is kept and the rate doubles. Any other is refused and the rate halves"
             }
             Method::Search(Search::Backtracking) => {
-                "each step halves the rate until the cost falls enough, so the cost never rises"
+                "each step shrinks the rate until the cost falls enough, so the cost never rises"
             }
+            Method::Search(Search::Exact) => "each step goes to the first minimum along the gradient's line",
+            Method::Rule(Rule::Other) => "the cost is falling",
         };
         format!("Descending: {how}.")
     }
@@ -99,12 +102,12 @@ impl Case<'_> {
     fn steady_pace(&self) -> Option<f64> {
         let (settings, axes) = (self.settings(), &self.ground.axes);
         let is_round = axes.last()?.curvature - axes.first()?.curvature <= 1e-9 * self.ground.sharpest();
-        let is_plain = settings.method == Method::PLAIN && settings.batching.is_none();
+        let is_plain = settings.kind_of_method() == Method::PLAIN && settings.batching.is_none();
         self.known_growth().filter(|_| is_round && is_plain).and(Some(settings.rate.fixed()? * axes[0].curvature))
     }
 
     pub(super) fn slow(&self, brake: &Brake) -> Diagnosis {
-        let method = self.settings().method;
+        let method = self.settings().kind_of_method();
         let (why, advice) = match brake {
             Brake::SmallRate => {
                 let why = match self.steady_pace() {
@@ -170,7 +173,7 @@ impl Case<'_> {
     }
 
     pub(super) fn overshooting(&self) -> Diagnosis {
-        let (method, rate) = (self.settings().method, self.run.rate());
+        let (method, rate) = (self.settings().kind_of_method(), self.run.rate());
         let what = match method {
             _ if self.is_clamped() => CLAMPED,
             Method::Search(_) if rate > 1.0 => "a rate above 1 takes Newton's step past the bottom that it aims for.",
@@ -211,7 +214,7 @@ impl Case<'_> {
     }
 
     pub(super) fn bouncing(&self) -> Diagnosis {
-        let (method, rate) = (self.settings().method, self.run.rate());
+        let (method, rate) = (self.settings().kind_of_method(), self.run.rate());
         let (why, advice) = match method {
             _ if inertia(method) >= 1.0 => {
                 ("a momentum of 1 or more never loses speed, so the swings cannot die down.", "Press e to lower it.")
@@ -231,7 +234,7 @@ impl Case<'_> {
     pub(super) fn diverging(&self) -> Diagnosis {
         let (settings, terrain) = (self.settings(), self.ground.terrain);
         let has_ended = matches!(self.run.ending(), Some(Ending::Failed(_)));
-        let (why, advice) = match settings.method {
+        let (why, advice) = match settings.kind_of_method() {
             method if inertia(method) >= 1.0 => {
                 ("a momentum of 1 or more never loses speed, so the swings grow.", "Press e to lower it.")
             }
@@ -254,7 +257,7 @@ impl Case<'_> {
             _ => ("each step jumps past the bottom and lands farther away than it began.", LOWER),
         };
         let at_start = || {
-            let is_plain = settings.method == Method::PLAIN && settings.batching.is_none();
+            let is_plain = settings.kind_of_method() == Method::PLAIN && settings.batching.is_none();
             let limit = is_plain.then(|| terrain.objective().max_stable_rate(settings.start())).flatten();
             let limit = limit.filter(|limit| *limit < settings.rate.at(0, 0))?;
             Some(format!(" The start needed a rate below about {}.", digits(limit, 2)))

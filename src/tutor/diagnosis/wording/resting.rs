@@ -1,9 +1,10 @@
 //! The words for a run that has come to an end, or never will.
 
 use super::{LOWER, MOVE, OTHER, say};
-use crate::descent::{Ending, Failure, Loss, Method, Reduce, Search};
+use crate::descent::{Ending, Failure, Loss, Reduce, Search};
 use crate::notation::short;
 use crate::tutor::Kind;
+use crate::tutor::diagnosis::method::{KindOfMethod, Method};
 use crate::tutor::diagnosis::rest::Shape;
 use crate::tutor::diagnosis::way::End;
 use crate::tutor::diagnosis::{Case, Diagnosis};
@@ -32,7 +33,7 @@ impl Case<'_> {
                 ),
                 MOVE,
             ),
-            Shape::Peak if self.settings().method == Method::Search(Search::Newton) => say(
+            Shape::Peak if self.settings().kind_of_method() == Method::Search(Search::Newton) => say(
                 Kind::Maximum,
                 "At a maximum: Newton's method seeks any point with no slope, and the one it found is a hilltop.",
                 MOVE,
@@ -125,10 +126,12 @@ impl Case<'_> {
                     .to_owned(),
                 OTHER,
             ),
-            _ => (
-                "the update divides 0 by 0, since a slope has been 0 and epsilon is 0 too.".to_owned(),
-                "Press e to raise epsilon.",
-            ),
+            Failure::InRule { line, operation: Some(operation) } => {
+                (format!("line {line} of the rule needs {operation}, which has no value."), "Press e to change it.")
+            }
+            Failure::InRule { .. } | Failure::TooLarge { .. } | Failure::Overflow => {
+                ("a value is too large to hold.".to_owned(), LOWER)
+            }
         };
         say(Kind::Undefined, format!("Undefined: {why}"), advice)
     }

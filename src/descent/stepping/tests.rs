@@ -1,0 +1,51 @@
+use super::batches::Pass;
+use super::history::Extremes;
+use super::state::State;
+use super::stepper::Stepper;
+use crate::descent::tests::{assert_close, ended, settings};
+use crate::descent::{Batching, Order, Run};
+
+/// The rows come from a Python program, written from the definitions of SplitMix64, PCG and the Fisher–Yates shuffle.
+#[test]
+fn a_seed_gives_the_same_rows_in_every_release() {
+    let cases = [
+        (Order::Shuffle, [[0, 2, 8, 3, 1, 7, 4, 5, 9, 6], [2, 4, 6, 3, 7, 1, 0, 5, 9, 8]]),
+        (Order::Random, [[6, 7, 7, 5, 9, 2, 8, 4, 7, 2], [8, 8, 6, 0, 1, 2, 9, 2, 7, 9]]),
+    ];
+    for (order, passes) in cases {
+        let (batching, mut pass) = (Batching { size: 1, rows: 10, order, seed: 5 }, Pass::default());
+        assert_eq!([0, 10].map(|taken| pass.rest(batching, taken).to_vec()), passes);
+    }
+}
+
+#[test]
+fn the_fast_path_for_one_row_agrees_with_the_plain_loop() {
+    for (size, more) in [(1, ""), (2, "penalty = 'w0^2/9'"), (3, "order = 'cycle'"), (11, "tolerance = 1e-9"), (50, "")]
+    {
+        let join = |part: &dyn Fn(usize) -> String, between| (0..size).map(part).collect::<Vec<_>>().join(between);
+        let (model, start) = (join(&|i| format!("w{i}*cos({i}x)"), " + "), join(&|i| format!("w{i} = 0.1"), ", "));
+        let keys = format!("data = 'large'; model = 'x + {model}'; target = 'y'; start = {{ {start} }}; {more}");
+        let mut fast = ended(&format!("{keys}; batch = 1; steps = 10000; rate = '0.01/(1 + t/9000)'"));
+
+        let mut plain = State::first(fast.settings());
+        Stepper::default().steps(fast.settings(), &mut plain, 10_000, &mut Extremes::of(fast.state(), true));
+        assert_close(fast.parameters(), &plain.parameters);
+        assert_close(fast.state().gradient(), plain.gradient());
+
+        let end = fast.parameters().to_vec();
+        [8100, 8191, 8192, 8193, 9001, 10_000].into_iter().for_each(|step| fast.seek(step));
+        assert_eq!(fast.parameters(), end);
+    }
+}
+
+#[test]
+fn a_run_with_large_states_keeps_within_its_budget_and_still_steps_back_exactly() {
+    let keys = "function = 'sum(W^2)'; start = { W = 'normal(0, 1, [100, 200])' }; method = 'momentum'; rate = 1e-4";
+    let mut run = ended(&format!("{keys}; steps = 300"));
+    assert!(run.history().iter().map(|bucket| bucket.start.bytes()).sum::<usize>() <= 32 << 20);
+    let mut direct = Run::new(settings(&format!("{keys}; steps = 300")));
+    direct.seek(281);
+    (281..300).rev().for_each(|step| run.seek(step));
+    assert_eq!(run.parameters(), direct.parameters());
+    assert_eq!(run.history().last().unwrap().extremes, direct.history().last().unwrap().extremes);
+}

@@ -1,0 +1,192 @@
+//! What a compiled program consists of.
+//!
+//! Its memory holds the inputs, the constants, the arrays that all rows share, and then the arrays of a block of rows.
+//! Those are stored entry by entry: the first entry's value in each row of the block, then the second's, and so on.
+
+use std::ops::Range;
+
+use crate::formula::array::Strides;
+use crate::formula::graph::choose;
+use crate::formula::{Op, Shape};
+
+#[derive(Debug)]
+pub struct Code {
+    pub inputs: usize,
+    pub constants: Vec<f64>,
+    /// The numbers of memory that all rows share, and that each row of a block has.
+    pub shared_size: usize,
+    pub row_size: usize,
+    pub block_rows: usize,
+    pub stages: Vec<Stage>,
+    /// Where each output's entries are.
+    pub outputs: Vec<Range<usize>>,
+    /// Whether the elementary functions may differ from `libm`'s in the last digit.
+    pub is_quick: bool,
+    /// Roughly the picoseconds that a run takes once, for each block, and for each row.
+    pub picos: [usize; 3],
+}
+
+/// Work that is done once, and then one pass over the rows. The next stage may use that pass's sums.
+#[derive(Debug)]
+pub struct Stage {
+    pub shared: Vec<Step>,
+    pub each_row: Vec<Instruction>,
+    pub sums: Range<usize>,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    /// Arithmetic on single numbers, which needs no loop.
+    Numbers(Vec<NumberInstruction>),
+    Arrays(Box<Instruction>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NumberInstruction {
+    pub form: Form,
+    pub operands: [u32; 3],
+    pub result: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub action: Action,
+    /// An action that takes fewer than three repeats the last.
+    pub operands: [Place; 3],
+    pub result: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Copies this column of the data.
+    Load(usize),
+    /// Entry by entry. Each operand has the result's shape, or is one number.
+    Map(Form),
+    /// Copies each entry to its place in the result, or combines it with what is there.
+    Move(Combine),
+    /// A matrix product whose left side all rows share.
+    Product,
+    /// A matrix product of two sides that both have a value for each row.
+    RowProduct,
+    Take,
+    /// Adds to the result, for all rows if they share it.
+    Put,
+    /// These three add to a sum over the rows: an operand, the entries' products of two, or a column times a row.
+    Sum,
+    SumProducts,
+    /// The third operand is spare memory for as many numbers as the second has.
+    SumOuterProducts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    Replace,
+    Add,
+    Greater,
+}
+
+/// What is done to each entry. A product that only feeds a sum is folded into it, which saves a trip through memory.
+/// It is still rounded by itself, so no value changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Form {
+    Sum,
+    Difference,
+    Product,
+    Quotient,
+    ProductPlus,
+    ProductMinus,
+    MinusProduct,
+    Copy,
+    If,
+    Other(Op),
+}
+
+/// An array in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// Which buffer it is in. Once buffers have their memory, `strides` counts from the start of that.
+    pub buffer: usize,
+    pub strides: Strides,
+    pub shape: Shape,
+    pub per_row: bool,
+}
+
+impl Form {
+    pub fn of(op: Op) -> Self {
+        match op {
+            Op::Add => Self::Sum,
+            Op::Subtract => Self::Difference,
+            Op::Multiply | Op::Square => Self::Product,
+            Op::Divide => Self::Quotient,
+            op => Self::Other(op),
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, a: f64, b: f64, c: f64) -> f64 {
+        match self {
+            Self::Sum => a + b,
+            Self::Difference => a - b,
+            Self::Product => a * b,
+            Self::Quotient => Op::Divide.inlined(a, b),
+            Self::ProductPlus => a * b + c,
+            Self::ProductMinus => a * b - c,
+            Self::MinusProduct => c - a * b,
+            Self::Copy => a,
+            Self::If => choose(a, b, c),
+            Self::Other(op) => op.apply(a, b),
+        }
+    }
+}
+
+impl Place {
+    /// The distance from each entry to the next, if that is always the same. It is 0 for one number.
+    #[inline(always)]
+    pub fn step(&self) -> Option<usize> {
+        if self.shape.size() == 1 { Some(0) } else { self.strides.step(self.shape) }
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        self.strides.step(self.shape) == Some(1)
+    }
+
+    /// The entries from its first to its last.
+    #[inline(always)]
+    pub fn extent(&self) -> usize {
+        let ([rows, columns], [down, across]) = (self.shape.sides(), self.strides.steps);
+        (rows - 1) * down + (columns - 1) * across + 1
+    }
+
+    pub fn transposed(self) -> Self {
+        let ([rows, columns], [down, across]) = (self.shape.sides(), self.strides.steps);
+        Self { shape: Shape::Matrix(columns, rows), strides: Strides { steps: [across, down], ..self.strides }, ..self }
+    }
+
+    /// Entries picked from this array, which is in order.
+    pub fn view(self, strides: Strides, shape: Shape) -> Self {
+        Self { strides: Strides { first: self.strides.first + strides.first, ..strides }, shape, ..self }
+    }
+}
+
+impl Instruction {
+    /// Roughly the picoseconds that it takes, for each row if it works on rows.
+    pub fn estimated_picos(&self) -> usize {
+        let entries = self.result.shape.size().max(self.operands[0].shape.size());
+        match self.action {
+            Action::Product | Action::RowProduct => 40 * self.result.shape.size() * self.operands[0].shape.sides()[1],
+            Action::SumOuterProducts => 50 * entries,
+            Action::Take | Action::Put => 1500 * self.operands[1].shape.size(),
+            Action::Map(Form::Other(Op::Negate | Op::Abs | Op::Relu | Op::Greater)) => 150 * entries,
+            Action::Map(Form::Other(_)) => 1000 * entries,
+            _ => 150 * entries,
+        }
+    }
+}
+
+impl Code {
+    pub fn estimated_nanos(&self, rows: usize) -> usize {
+        let [once, each_block, each_row] = self.picos;
+        (once + each_block * rows.div_ceil(self.block_rows) + each_row.saturating_mul(rows)) / 1000
+    }
+}
