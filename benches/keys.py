@@ -220,9 +220,15 @@ def slow_link(bench):
     for name, descent in pictures.items():
         with notebook(bench, cells(bench, {"text": prose * 3}, {"text": prose, "descent": descent}), baud=9600) as terminal:
             terminal.start("quit")
-            yield Alone(f"Until a new cell with {name} is whole", until_sent(terminal, DOWN), 2)
+            began = time.perf_counter()
+            terminal.send(DOWN)
+            while not re.search(r"step 0 .*Space", terminal.text(), re.DOTALL):
+                terminal.wait()
+            words = time.perf_counter() - began
+            yield Alone(f"Until the words of a new cell with {name} are there", words, 2)
+            yield Alone("… and its charts", words + until_sent(terminal, ""))
     with notebook(bench, lesson(bench, 200, **NETWORK, rate=1, steps=100_000), baud=9600) as terminal:
-        yield Alone("Until the first frame of a network's regions is whole", terminal.start("quit"), 2)
+        yield Alone("Until the words of a first frame with a network's regions are there", terminal.start("quit"), 2)
         pauses = []
         for _ in range(5):
             terminal.send("p")

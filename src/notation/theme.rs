@@ -71,18 +71,15 @@ impl Theme {
     }
 
     fn class_colour(self, class: u8) -> Color {
-        let second = if self.colours >= Colours::Indexed { ORANGE } else { Color::Magenta };
+        let second = if self.fills() { ORANGE } else { Color::Magenta };
         let colours = [Color::Cyan, second, Color::Green, Color::Magenta, Color::Red, Color::Reset];
         colours[usize::from(class) % colours.len()]
     }
 
     /// Red comes last, since it also marks the step on a chart.
     fn series_colour(self, index: u8) -> Color {
-        // Green would be lost on filled terrain, so where there can be any the third run is orange.
-        let [third, fourth] = match self.colours {
-            Colours::None | Colours::Sixteen => [Color::Green, Color::Cyan],
-            Colours::Indexed | Colours::Rgb => [ORANGE, Color::Green],
-        };
+        // Green would be lost on filled terrain, so where charts are filled the third run is orange.
+        let [third, fourth] = if self.fills() { [ORANGE, Color::Green] } else { [Color::Green, Color::Cyan] };
         let colours = [Color::LightBlue, Color::Magenta, third, fourth, Color::Reset, Color::Red];
         colours[usize::from(index) % colours.len()]
     }

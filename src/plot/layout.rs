@@ -1,13 +1,14 @@
-//! Shares an area among charts. A picture gets a column to itself, and timelines are stacked where there is the height.
+//! Shares an area among charts. A picture gets a column to itself. Timelines, and small charts that come several of a
+//! kind, are stacked where there is the height.
 
 use ratatui::layout::Rect;
 
 /// The columns between two charts.
 const GAP: u16 = 2;
-/// A timeline has six rows of plot at least, between its title and its axis.
-const LEAST_TIMELINE_ROWS: u16 = 8;
-/// Timelines are stacked until each is so many columns wide for each of its rows.
-const TIMELINE_SHAPE: f64 = 2.6;
+/// A stacked chart has six rows of plot at least, between its title and its axis.
+const LEAST_ROWS: u16 = 8;
+/// Charts are stacked until each is so many columns wide for each of its rows.
+const LEAST_SHAPE: f64 = 2.6;
 /// How much wider a picture is than a timeline, and the first chart than it would otherwise be.
 const PICTURE_WEIGHT: f64 = 1.5;
 const FIRST_WEIGHT: f64 = 1.15;
@@ -16,18 +17,24 @@ const FIRST_WEIGHT: f64 = 1.15;
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
     pub is_timeline: bool,
-    /// Whether it is one of several of a kind, which are all given one width so that they have the same scales.
+    /// Whether it is one of several of a kind, which are all given one size so that they have the same scales.
     pub is_multiple: bool,
     pub least_columns: u16,
+}
+
+impl Request {
+    fn stacks(self) -> bool {
+        self.is_timeline || self.is_multiple
+    }
 }
 
 /// An area for each chart, in order; or `None` if they do not all fit.
 pub fn arrange(requests: &[Request], area: Rect) -> Option<Vec<Rect>> {
     let mut best = None;
-    for stack in 1..=area.height / LEAST_TIMELINE_ROWS {
-        let Some(areas) = in_columns(requests, stack.into(), area) else { continue };
+    for stack in 1..=(area.height / LEAST_ROWS).min(requests.len() as u16) {
+        let Some(areas) = in_columns(requests, stack, area) else { continue };
         let is_wide = |(request, area): (&Request, &Rect)| {
-            !request.is_timeline || f64::from(area.width) >= TIMELINE_SHAPE * f64::from(area.height)
+            !request.stacks() || f64::from(area.width) >= LEAST_SHAPE * f64::from(area.height)
         };
         if requests.iter().zip(&areas).all(is_wide) {
             return Some(areas);
@@ -37,14 +44,15 @@ pub fn arrange(requests: &[Request], area: Rect) -> Option<Vec<Rect>> {
     best
 }
 
-/// The areas with up to `stack` timelines to a column.
-fn in_columns(requests: &[Request], stack: usize, area: Rect) -> Option<Vec<Rect>> {
-    let columns: Vec<&[Request]> =
-        requests.chunk_by(|a, b| a.is_timeline && b.is_timeline).flat_map(|group| group.chunks(stack)).collect();
+/// The areas with up to `stack` charts to a column.
+fn in_columns(requests: &[Request], stack: u16, area: Rect) -> Option<Vec<Rect>> {
+    let groups = requests.chunk_by(|a, b| a.stacks() && b.stacks());
+    let columns: Vec<&[Request]> = groups.flat_map(|group| group.chunks(stack.into())).collect();
     let (mut areas, mut x) = (Vec::new(), area.x);
     for (column, width) in columns.iter().zip(widths(&columns, area.width)?) {
-        let top = |index: usize| area.y + (usize::from(area.height) * index / column.len()) as u16;
-        areas.extend((0..column.len()).map(|index| Rect::new(x, top(index), width, top(index + 1) - top(index))));
+        let has_small_picture = column.iter().any(|request| request.is_multiple && !request.is_timeline);
+        let height = area.height / if has_small_picture { stack } else { column.len() as u16 };
+        areas.extend((0..column.len() as u16).map(|index| Rect::new(x, area.y + index * height, width, height)));
         x += width + GAP;
     }
     Some(areas)

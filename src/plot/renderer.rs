@@ -231,8 +231,9 @@ fn arrange(kinds: &[ChartKind], runs: &PlottedRuns, area: Rect) -> Vec<(Part, Re
 
 fn request(part: Part, charts: usize, runs: &PlottedRuns) -> Request {
     let least_columns = match part.kind.is_timeline() {
-        // The lines of a crowd need room to be told apart.
+        // The lines of a crowd, and noisy ones, need room to be told apart.
         true if runs.scene.runs.len() > 6 => 36,
+        true if part.parts > 1 && runs.focus.settings().batching.is_some() => 30,
         true if charts > 3 || part.parts > 1 => 26,
         true => 21,
         false if part.parts > 1 => 24,

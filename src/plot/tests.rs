@@ -367,6 +367,17 @@ fn timelines_are_shed_or_set_side_by_side_rather_than_squashed() {
 }
 
 #[test]
+fn the_noise_of_a_batched_run_fills_the_chart_and_a_rise_is_named() {
+    let mut fixture = Fixture::of(&format!("{LINE}; batch = 1; rate = 0.05; steps = 100; start.b = -3"), &[]).at(60);
+    assert!(fixture.alone(Cost).contains("(zoom)"), "{}", fixture.alone(Cost));
+    for step in 61..=100 {
+        let before = fixture.runs[0].cost();
+        fixture = fixture.at(step);
+        assert_eq!(fixture.alone(Cost).contains("rose"), fixture.runs[0].cost() > 1.001 * before, "step {step}");
+    }
+}
+
+#[test]
 fn a_model_that_swings_past_its_rows_stays_on_the_chart() {
     let keys = "data = 'few'; model = 'a + b*sin(9*x)'; target = 'y'; start = { a = 4.5, b = 4 }; rate = 1e-9";
     let fixture = Fixture::of(keys, &[]);

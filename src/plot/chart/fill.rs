@@ -20,7 +20,7 @@ pub enum Shade {
     Wall { is_lit: bool },
     /// The floor of a 3-D view.
     Floor,
-    /// A square of the chequered sheet that is a model of two columns.
+    /// The sheet that is a model of two columns, in stripes of equal height.
     Sheet { is_light: bool },
     /// Where a classifier picks this class.
     Class { class: u8, is_sure: bool },

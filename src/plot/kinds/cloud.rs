@@ -16,8 +16,9 @@ const FLOOR_SHARE: f64 = 0.3;
 const SKEW: f64 = 0.45;
 /// Up to so many rows, each is tied to the sheet by its residual.
 const FEW: usize = 20;
-/// The squares along each side of the sheet, and the points along each side at which the model is computed.
-const SQUARES: f64 = 4.0;
+/// The stripes on a sheet that rises from the bottom of the box to its top.
+const STRIPES: f64 = 7.0;
+/// The points along each side of the sheet at which the model is computed.
 const GRID: usize = 17;
 
 const ABOVE: (Symbol, Role) = (Symbol::Datum, Role::Plain);
@@ -87,8 +88,8 @@ fn sheet<'a>(plotted: PlottedRun<'a>, fit: Fit<'a>, camera: &Camera) -> HeightGr
 fn floor_and_sheet(chart: &Chart, camera: &Camera, sheet: &HeightGrid, panel: Panel) -> Fill {
     let (mut fill, per_cell) = (Fill::empty(chart.pixels(panel)), panel.pixels_per_cell());
     camera.paint(&mut fill, per_cell, false, |_| 0.0, |_| Shade::Floor);
-    let square = |share: f64| (share.min(0.999) * SQUARES) as u8;
-    let shade = |[x, y]: Point| Shade::Sheet { is_light: (square(x) + square(y)) % 2 == 0 };
+    let stripe = |at: Point| (camera.extents[2].share(sheet.height(at)) * STRIPES).floor();
+    let shade = |at: Point| Shade::Sheet { is_light: stripe(at).rem_euclid(2.0) == 0.0 };
     camera.paint(&mut fill, per_cell, false, |at| camera.extents[2].share(sheet.height(at)), shade);
     fill
 }

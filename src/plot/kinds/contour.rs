@@ -24,9 +24,10 @@ pub fn chart_of_one<'a>(run: PlottedRun<'a>, runs: &PlottedRuns<'a>, panel: Pane
     let keeps_replaced = runs.is_focus(run);
     let runs = PlottedRuns { focus: run, ..runs.clone() }.with_same_cost();
     let mut chart = empty_map(&runs, panel);
+    let cost = run.cache.cost(run.run, run.run.state());
     let marker = Symbol::Series(run.index.unwrap_or(0));
     (chart.title, chart.legend) = (run.label.to_owned(), Vec::new());
-    chart.explain_symbol(marker, run.role(), format!("cost {}", digits(run.cache.cost(run.run, run.run.state()), 2)));
+    chart.explain_symbol(marker, run.role(), format!("cost {}", digits(cost, if cost.abs() < 1e-4 { 1 } else { 2 })));
     chart.legend.push(height_key(panel));
     draw_map(chart, &runs.only(|other| keeps_replaced && other.is_replaced()), panel)
 }

@@ -8,7 +8,7 @@ use super::{cloud, regions};
 use crate::descent::{Fit, Loss};
 use crate::notation::Role;
 use crate::plot::chart::{Chart, Fill, GAP, Panel, Point, Shade, Stroke, Symbol};
-use crate::plot::runs::{PlottedRun, PlottedRuns};
+use crate::plot::runs::{PlottedRun, PlottedRuns, Quantity};
 use crate::plot::scale::{Extent, Scale, Spacing};
 
 const TITLE: &str = "Data and model";
@@ -84,7 +84,11 @@ fn curve_through_rows<'a>(runs: &PlottedRuns<'a>, rows: &FitRows<'a>, panel: Pan
 fn swings<'a>(runs: &PlottedRuns<'a>, rows: &FitRows<'a>) -> Extent {
     let most = rows.target_extent().padded(MOST_SWING);
     let mut swings = Extent::default();
-    for run in runs.current().filter(|run| !run.diverges()) {
+    let falls = |run: &PlottedRun| {
+        let first = run.cache.previewed(Quantity::Cost, 0..=0).all.high;
+        !run.diverges() && run.cache.final_cost().is_none_or(|last| last <= first)
+    };
+    for run in runs.current().filter(falls) {
         let mut predict = model(run, run.cache.preview_end(), rows.fit);
         let heights = rows.extent(0).evenly_spaced(64).map(|x| predict(&[x]).clamp(most.low, most.high));
         swings = swings.union(Extent::of(heights));

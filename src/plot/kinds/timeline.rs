@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::time_axis::TimeAxis;
 use super::value_axis::{Series, ValueAxis};
-use crate::notation::{Role, count, width};
+use crate::notation::{Role, count, digits, width};
 use crate::plot::chart::{Chart, GAP, Key, Panel, Point, Stroke, Symbol, series_role};
 use crate::plot::runs::{PlottedRun, PlottedRuns, Quantity};
 use crate::plot::scale::{Extent, Scale, Spacing};
@@ -128,19 +128,26 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
         .collect();
     let values = ValueAxis::of(&series, runs, time);
     let y = Scale::new(values.extent, values.spacing, panel.plot_height());
-    let x = Scale::new(Extent::of([0.0, time.end as f64]), Spacing::Whole, panel.plot_width(&y));
+    let x = Scale::new(
+        Extent::of([values.zoomed_from.unwrap_or(0.0), time.end as f64]),
+        Spacing::Whole,
+        panel.plot_width(&y),
+    );
     // Of two words, the subject alone is title enough.
     let title = if subject.contains(' ') { subject.to_owned() } else { format!("{subject} by {}", time.name()) };
     let mut chart = Chart::new(title, [time.name().to_owned(), String::new()], x, y);
     chart.legend = runs.legend();
-    if values.is_zoomed {
+    if values.zoomed_from.is_some() {
         chart.note("zoom");
     }
     if series.iter().any(|series| series.run.cache.estimates(series.quantity)) {
         chart.note("sampled");
     }
 
-    for (curve, Series { points, .. }) in curves.iter().zip(&series) {
+    // A held-out loss lies over the cost, since its turn upward is the thing to see.
+    let mut lines: Vec<_> = curves.iter().zip(&series).collect();
+    lines.sort_by_key(|(curve, _)| curve.quantity == Quantity::Holdout);
+    for (curve, Series { points, .. }) in lines {
         // A diverging run would swing back across the chart again and again, as a fence of strokes.
         let leaves = points.iter().position(|point| !runs.makes_room_for(curve.run) && !chart.shows(*point));
         let stroke = if curve.run.is_replaced() { Stroke::Faded } else { Stroke::Line };
@@ -165,7 +172,7 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
 
 /// A dotted line at each value that the exact minimum has.
 fn draw_best<'a>(chart: &mut Chart, series: impl Iterator<Item = &'a Series<'a>>) {
-    let is_worth_marking = |best: &f64| *best != 0.0 && chart.shows([0.0, *best]);
+    let is_worth_marking = |best: &f64| *best != 0.0 && chart.shows([chart.x.extent().middle(), *best]);
     let values: Vec<f64> = series.take(3).filter_map(Series::best).filter(is_worth_marking).collect();
     let across = chart.x.extent();
     if !values.is_empty() {
@@ -182,10 +189,10 @@ fn draw_rises(chart: &mut Chart, Series { run, quantity, points }: &Series) -> b
         return false;
     }
     let is_rise = |pair: &&[Point]| pair[1][1] > pair[0][1] * (1.0 + 1e-3);
-    let rises = points.windows(2).filter(is_rise);
+    let rises = points.windows(2).filter(is_rise).filter(|pair| chart.shows(pair[1]));
     let path: Vec<Point> = rises.flat_map(|pair| [pair[0], pair[1], GAP]).collect();
     // Many rises are plain to see, and would turn the whole line red.
-    if !path.is_empty() && path.len() / 3 <= chart.x.cells / 2 {
+    if !path.is_empty() && path.len() / 3 <= chart.x.cells {
         chart.path(path, Stroke::Accent, Role::Highlight);
         chart.explain_line(Stroke::Accent, Role::Highlight, "rise");
     }
@@ -212,12 +219,21 @@ fn draw_ends(chart: &mut Chart, curves: &[(&Curve, &Series)]) {
         let mut spots = (0..4).filter_map(|back| point_at(chart, points, last[0] - f64::from(back) * chart.x.unit()));
         if let Some(spot) = spots.find(|spot| taken.insert(chart.cell(*spot))) {
             chart.symbol_or_arrow(spot, symbol, curve.role);
-            named.extend(curve.name.as_ref().map(|name| (spot, name, curve.role)));
+            let value =
+                (curve.run.run.ending().is_some() && is_beside_another_value(chart, spot)).then(|| digits(last[1], 3));
+            named.extend(curve.name.clone().or(value).map(|name| (spot, name, curve.role)));
         }
     }
     for (spot, name, role) in named {
-        chart.label_beside(spot, name, role);
+        chart.label_beside(spot, &name, role);
     }
+}
+
+/// Whether a marker here shares its row with a tick that is not quite its value, and so could be misread.
+fn is_beside_another_value(chart: &Chart, point: Point) -> bool {
+    let row = chart.cell(point)[1];
+    let is_off_centre = (chart.place(point)[1] - (row as f64 + 0.5)).abs() > 0.1;
+    chart.shows(point) && is_off_centre && chart.y.ticks.iter().any(|tick| tick.cell == row)
 }
 
 /// The point on a line, as it is drawn, at this value along the bottom.

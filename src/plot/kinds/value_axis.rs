@@ -25,8 +25,8 @@ pub struct ValueAxis {
     /// On a log scale, in decades.
     pub extent: Extent,
     pub spacing: Spacing,
-    /// Whether the first fall is left off the top, so that the noise after it shows.
-    pub is_zoomed: bool,
+    /// Where the bottom axis should start, if the first fall is left out so that the noise after it shows.
+    pub zoomed_from: Option<f64>,
 }
 
 /// The values that some series take.
@@ -61,7 +61,7 @@ impl ValueAxis {
     }
 
     fn new(extent: Extent, spacing: Spacing) -> Self {
-        Self { extent, spacing, is_zoomed: false }
+        Self { extent, spacing, zoomed_from: None }
     }
 
     /// The range that the lesson's `view` gives to all of these series, if it does.
@@ -81,27 +81,22 @@ impl ValueAxis {
         })
     }
 
-    /// Once a lone batched run is halfway along the axis, its cost is charted from where its first fall ends, if that
-    /// fall would otherwise crush the noise after it into a flat line.
+    /// Once a lone batched run is well into its second half, its cost is charted over that half alone, if the first
+    /// fall would otherwise crush the noise into a flat line.
     fn around_noise(series: &[Series], runs: &PlottedRuns, time: TimeAxis) -> Option<Self> {
-        let (focus, last_step) = (runs.focus, time.last_step(runs.focus));
+        let (focus, steps) = (runs.focus, runs.focus.settings().steps);
         let is_noisy_cost =
             |series: &Series| series.quantity == Quantity::Cost && series.run.settings().batching.is_some();
-        if runs.is_comparison()
-            || !series.iter().all(is_noisy_cost)
-            || focus.diverges()
-            || 2 * focus.run.step() < last_step
-        {
+        let is_late = steps >= 50 && time.last_step(focus) == steps && focus.run.step() >= steps / 20 * 11;
+        if runs.is_comparison() || focus.diverges() || !is_late || !series.iter().all(is_noisy_cost) {
             return None;
         }
-        let is_late = |point: &&Point| 5.0 * point[0] >= 2.0 * time.end as f64;
-        let late: Vec<f64> = series.last()?.points.iter().filter(is_late).map(|point| point[1]).collect();
-        let expected = focus.cache.previewed(Quantity::Cost, 2 * last_step / 5..=last_step).all;
-        let extent = expected.padded(0.05).grown(Extent::of(late.iter().copied()));
-        let first = series.last()?.points[0][1];
-        let is_crushed = extent.low > 0.0 && 3.0 * extent.decades().span() < (first / extent.low).log10();
-        let is_worth_it = is_crushed && !expected.is_empty() && last_step >= 50;
-        is_worth_it.then_some(Self { extent, spacing: Spacing::Linear, is_zoomed: true })
+        let (points, zoomed_from) = (&series.last()?.points, time.end as f64 / 2.0);
+        let seen = Extent::of(points.iter().filter(|point| point[0] >= zoomed_from).map(|point| point[1]));
+        let expected = focus.cache.previewed(Quantity::Cost, steps / 2..=steps).all;
+        let is_crushed = expected.low > 0.0 && 3.0 * expected.decades().span() < (points[0][1] / expected.low).log10();
+        let extent = expected.padded(0.02).grown(seen);
+        is_crushed.then_some(Self { extent, spacing: Spacing::Linear, zoomed_from: Some(zoomed_from) })
     }
 
     /// All that is expected, and more, by jumps, once a series goes beyond that.

@@ -72,8 +72,11 @@ impl<'a> Canvas<'a> {
             let at = [index % self.chart.x.cells, index / self.chart.x.cells];
             let target = &mut buffer[position(at)];
             let pixels = self.chart.fill.as_ref().map(|fill| pixels(fill, at));
+            // Without colour to fill it, a class's region is only dotted, so that its rows stand out.
+            let is_shaded = self.theme.fills() || (at[0] + 2 * at[1]).is_multiple_of(4);
             let (glyph, style) = match (cell.ink, pixels) {
                 (Ink::Blank, None) => continue,
+                (Ink::Blank, Some([Shade::Class { .. }, ..])) if !is_shaded => continue,
                 (Ink::Blank, Some(pixels)) => self.shading(pixels),
                 (Ink::Glyph(glyph), _) => (glyph, self.style(cell.role, pixels)),
                 (Ink::Dots(dots), _) => (braille(dots), self.style(cell.role, pixels)),
@@ -171,7 +174,10 @@ impl<'a> Canvas<'a> {
             Stroke::Backdrop | Stroke::Faded | Stroke::Guide => Layer::Backdrop,
             Stroke::Line | Stroke::Bold | Stroke::Accent => Layer::Lines,
         };
-        let ends = self.charset.pick(ends.map(in_dots), ends);
+        // A Braille character is three bytes, which is too many for a backdrop on a slow link.
+        let charset =
+            if stroke == Stroke::Backdrop && !self.theme.has_fast_link { Charset::Ascii } else { self.charset };
+        let ends = charset.pick(ends.map(in_dots), ends);
         let [run, rise] = [0, 1].map(|axis| ends[1][axis] - ends[0][axis]);
         let along = usize::from(rise.abs() > run.abs());
         // A short upright stroke is the spread of a noisy series, which is better shown flat.
@@ -181,7 +187,7 @@ impl<'a> Canvas<'a> {
             if stroke == Stroke::Guide && !(at[along] as usize).is_multiple_of(2) {
                 continue;
             }
-            match (self.charset, role) {
+            match (charset, role) {
                 (Charset::Unicode, _) => self.dot(at, role, layer),
                 // With no colour, each run after the first is drawn in its own letter.
                 (Charset::Ascii, Role::Series(index @ 1..)) if self.theme.colours == Colours::None => {
@@ -217,10 +223,13 @@ pub fn swatch(shade: Shade, charset: Charset, theme: Theme) -> (char, Style) {
     let style = match shade {
         Shade::Height(0..=1) | Shade::Lit { band: 0..=1, .. } => theme.style(Role::Series(0)),
         Shade::Sheet { .. } => theme.style(Role::Series(0)).dim(),
-        Shade::Class { class, .. } => theme.style(Role::Class(class)).dim(),
+        Shade::Class { class, .. } => theme.style(Role::Class(class)),
         _ => theme.style(Role::Faint),
     };
-    (palette::character(shade, charset), style)
+    match palette::character(shade, charset) {
+        '░' if !theme.has_fast_link => (':', style),
+        character => (character, style),
+    }
 }
 
 /// A cell's pixels, row by row from the bottom.

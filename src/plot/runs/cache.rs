@@ -105,7 +105,7 @@ impl RunCache {
     /// The cost at the run's end, if the preview gets that far.
     pub fn final_cost(&self) -> Option<f64> {
         let ended = self.preview.as_ref().filter(|run| run.ending().is_some())?;
-        Some(self.cost(ended, ended.state()))
+        Some(*self.costs.borrow_mut().entry(ended.step()).or_insert_with(|| self.cost(ended, ended.state())))
     }
 
     /// Where the run is heading: the exact minimum, or else the end of the preview.

@@ -77,7 +77,9 @@ impl<'a> PlottedRun<'a> {
     pub fn counterpart(self, other: Self, parameter: usize) -> Option<usize> {
         let is_standardized = |run: Self| run.settings().keys.standardize == Some(true);
         let name = other.settings().names().get(parameter)?;
-        let own = self.settings().names().iter().position(|own| own == name);
+        let names = self.settings().names();
+        let own =
+            if names.get(parameter) == Some(name) { Some(parameter) } else { names.iter().position(|own| own == name) };
         own.filter(|_| is_standardized(self) == is_standardized(other))
     }
 }

@@ -19,6 +19,8 @@ pub struct CompactBackend {
     cursor: Position,
     is_cursor_shown: bool,
     encoder: Encoder,
+    /// Whether a new page sends its rows of words before those of its charts, which take longest on a slow link.
+    pub sends_words_first: bool,
 }
 
 impl CompactBackend {
@@ -33,6 +35,7 @@ impl CompactBackend {
             cursor: Position::ORIGIN,
             is_cursor_shown: false,
             encoder: Encoder::clearing(),
+            sends_words_first: false,
         }
     }
 
@@ -43,6 +46,16 @@ impl CompactBackend {
 
     pub fn area(&self) -> Rect {
         Rect::new(0, 0, self.blank.len() as u16, self.wanted.len() as u16)
+    }
+
+    fn order_of_rows(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.wanted.len()).collect();
+        let changed = order.iter().filter(|y| !Rc::ptr_eq(&self.shown[**y], &self.wanted[**y])).count();
+        if self.sends_words_first && 2 * changed > order.len() {
+            let is_in_chart = |cell: &Cell| cell.symbol().starts_with(|c| matches!(c, '│' | '┤' | '⠀'..='⣿'));
+            order.sort_by_cached_key(|y| self.wanted[*y].iter().any(is_in_chart));
+        }
+        order
     }
 
     fn set(&mut self, Position { x, y }: Position, cell: &Cell) {
@@ -65,13 +78,14 @@ impl Backend for CompactBackend {
 
     fn flush(&mut self) -> Result<(), Infallible> {
         let scroll = Scroll::between(&self.shown, &self.wanted);
+        let order = self.order_of_rows();
         self.encoder.cheapest(std::iter::once(None).chain(scroll.map(Some)), |encoder, scroll| {
             if let Some(scroll) = &scroll {
                 encoder.scroll(scroll);
             }
-            for (y, new) in self.wanted.iter().enumerate() {
+            for y in order.iter().copied() {
                 let old = scroll.as_ref().map_or(self.shown.get(y), |scroll| scroll.row(&self.shown, y));
-                paint_row(encoder, y, old.unwrap_or(&self.blank), new);
+                paint_row(encoder, y, old.unwrap_or(&self.blank), &self.wanted[y]);
             }
         });
         let cursor = Some(self.cursor).filter(|cursor| self.is_cursor_shown && self.area().contains(*cursor));
@@ -213,6 +227,14 @@ mod tests {
         let from = |top: u8| [page(&["title"]), (top..top + 22).map(text).collect(), page(&["footer"])].concat();
         assert!(change(&from(0), &from(1)).len() < 100);
         assert!(change(&from(2), &from(0)).len() < 180);
+    }
+
+    #[test]
+    fn on_a_slow_link_the_words_of_a_new_page_come_before_its_charts() {
+        let mut screen = screen(20, 3);
+        screen.backend_mut().sends_words_first = true;
+        let sent = update(&mut screen, &["prose", "1┤⣀⠤⠒", "status"].map(text::Line::raw), None);
+        assert!(["prose", "status", "⣀"].map(|part| sent.find(part).unwrap()).is_sorted());
     }
 
     #[test]

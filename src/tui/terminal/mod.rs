@@ -90,6 +90,7 @@ impl Terminal {
 
     /// Draws a frame. Only what has changed is sent, in one write.
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        self.screen.backend_mut().sends_words_first = !self.theme().has_fast_link;
         let Ok(_) = self.screen.draw(render);
         let frame = self.screen.backend_mut().take_output();
         if frame.is_empty() { Ok(()) } else { self.watchdog.device().send(&frame) }

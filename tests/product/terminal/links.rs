@@ -59,5 +59,5 @@ fn a_map_is_filled_on_a_fast_link_however_long_and_keeps_to_lines_on_a_slow_one(
     for step in 0..4 {
         pty.wait_for_step(step).send(" ");
     }
-    assert!(!is_filled(&mut pty) && pty.text().contains('░'), "{}", pty.text());
+    assert!(!is_filled(&mut pty) && pty.text().contains(":: low"), "{}", pty.text());
 }
