@@ -18,8 +18,8 @@ from pathlib import Path
 from measure import ROOT, Bench, print_table
 
 # Each module has SECTIONS: a name for each function that takes a `Bench` and yields rows, `Versus` or `Alone`.
-MODULES = ["headless", "keys"]
-PEERS = ["numpy", "pandas", "pyte", "scikit-learn"]
+MODULES = ["headless", "networks", "keys"]
+PEERS = ["jax", "numpy", "pandas", "pyte", "scikit-learn"]
 
 
 def enter_peers_environment():

@@ -12,6 +12,8 @@ import peers
 from measure import ROOT, Alone, Versus
 
 ROSENBROCK = ["(1 - x)^2 + 100*(y - x^2)^2", "--start", "x=-1.2,y=1"]
+ADAM = """m = 0.9*m + 0.1*g; s = 0.999*s + 0.001*g^2
+theta -= rate*m/(1 - 0.9^(t + 1))/(sqrt(s/(1 - 0.999^(t + 1))) + 1e-8)"""
 
 
 def toml(value):
@@ -134,11 +136,11 @@ def formula(bench):
     peer = lambda: peers.rosenbrock(-1.2, 1.0, 1e-6, 10_000_000)
     yield race(bench, "10 million steps on Rosenbrock's valley", command, "Python, gradient by hand", peer, goal=3)
     yield Alone("Peak memory of that run, which can rewind to any step", peak_megabytes(bench, command), 32, "MB")
-    for work, keys in (
-        ("on that valley, with Adam", [*ROSENBROCK, "--method", "adam", "--rate", 1e-6]),
-        ("on `x^2`, which ends among the subnormal numbers", ["x^2", "--rate", 0.1]),
-    ):
-        yield Alone(f"10 million steps {work}", bench.descend("try", *keys, "--steps", 10_000_000)[0])
+    command = ["try", *ROSENBROCK, "--update", ADAM, "--rate", 1e-7, "--steps", 3_000_000]
+    peer = lambda: peers.rosenbrock_adam(-1.2, 1.0, 1e-7, 3_000_000)
+    yield race(bench, "3 million steps there, with Adam written as an `update`", command, "Python, by hand", peer, goal=5)
+    seconds, _ = bench.descend("try", "x^2", "--rate", 0.1, "--steps", 10_000_000)
+    yield Alone("10 million steps on `x^2`, which ends among the subnormal numbers", seconds)
     chain = " + ".join(f"(1 - x{i})^2 + 100*(x{i + 1} - x{i}^2)^2" for i in range(1, 100))
     start = ",".join(f"x{i}=0" for i in range(1, 101))
     for method, rate, steps in (("gd", 1e-4, 100_000), ("newton", 1, 100)):

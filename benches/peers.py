@@ -1,5 +1,7 @@
 """The same descents as a competent user of Python writes them. Each returns the parameters where it ends."""
 
+from math import sqrt
+
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import SGDRegressor
@@ -26,6 +28,19 @@ def rosenbrock(x, y, rate, steps):
     for _ in range(steps):
         valley = 200.0 * (y - x * x)
         x, y = x - rate * (-2.0 * (1.0 - x + x * valley)), y - rate * valley
+    return [x, y]
+
+
+def rosenbrock_adam(x, y, rate, steps):
+    mean_x = mean_y = squares_x = squares_y = 0.0
+    for step in range(1, steps + 1):
+        g_y = 200.0 * (y - x * x)
+        g_x = -2.0 * (1.0 - x + x * g_y)
+        mean_x, mean_y = 0.9 * mean_x + 0.1 * g_x, 0.9 * mean_y + 0.1 * g_y
+        squares_x, squares_y = 0.999 * squares_x + 0.001 * g_x * g_x, 0.999 * squares_y + 0.001 * g_y * g_y
+        first, second = 1.0 - 0.9**step, 1.0 - 0.999**step
+        x -= rate * mean_x / first / (sqrt(squares_x / second) + 1e-8)
+        y -= rate * mean_y / first / (sqrt(squares_y / second) + 1e-8)
     return [x, y]
 
 
