@@ -226,14 +226,33 @@ pub struct Choice {
 /// The JSON Schema of a lesson file.
 pub fn schema() -> &'static Value {
     static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-        let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        settings
-            .with_transform(RecursiveTransform(for_toml))
-            .into_generator()
-            .into_root_schema_for::<Lesson>()
-            .to_value()
+        // schemars can inline the parts itself, but copies each once for every level above it, which delays the start.
+        let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(for_toml));
+        let mut schema = settings.into_generator().into_root_schema_for::<Lesson>().to_value();
+        let definitions = schema.as_object_mut().and_then(|keys| keys.shift_remove("definitions")).unwrap_or_default();
+        inline(&mut schema, &definitions);
+        schema
     });
     &SCHEMA
+}
+
+/// Puts each definition in the place of the references to it, and the only choice of a list in the place of the list.
+fn inline(schema: &mut Value, definitions: &Value) {
+    if let Some(items) = schema.as_array_mut() {
+        items.iter_mut().for_each(|item| inline(item, definitions));
+    }
+    let Some(keys) = schema.as_object_mut() else { return };
+    while let Some((key, Value::Object(meaning))) = keys.iter().find_map(|(key, value)| match (key.as_str(), value) {
+        ("$ref", Value::String(path)) => Some((key.clone(), definitions[path.rsplit('/').next()?].clone())),
+        ("allOf" | "anyOf", Value::Array(choices)) if choices.len() == 1 => Some((key.clone(), choices[0].clone())),
+        _ => None,
+    }) {
+        keys.shift_remove(&key);
+        for (key, value) in meaning {
+            keys.entry(key).or_insert(value);
+        }
+    }
+    keys.values_mut().for_each(|value| inline(value, definitions));
 }
 
 /// TOML has no null, and an unknown key is an error.
