@@ -1,5 +1,5 @@
 """The notebook, through a pseudo-terminal. A key's time runs from its write until its frame starts to arrive. The counts
-of writes and of memory need Linux, and the peers need vim and gnuplot."""
+of writes and of memory need Linux, and the peers need vim and gnuplot. One section needs OpenSSH."""
 
 import glob
 import re
@@ -204,6 +204,25 @@ def start(bench):
     yield race("Resuming at step 10,000,000", path, resume=True)
 
 
+def over_ssh(bench):
+    """From a step key to its frame through OpenSSH, at 80×24"""
+    key, config = bench.folder / "key", bench.folder / "sshd_config"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    config.write_text(f"HostKey {key}\nAuthorizedKeysFile {key}.pub\nStrictModes no\n")
+    # The server is started by the client and talks to it through a pipe, so no port is opened.
+    options = [f"ProxyCommand=/usr/sbin/sshd -i -f {config}", "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null"]
+    ssh = ["ssh", "-q", "-t", "-F", "none", "-i", key, *(f"-o{option}" for option in options), "bench"]
+    lessons = {
+        "Regression on 100 rows": lambda: lesson(bench, 100, **LINE, **STRIPS, rate=1e-5, steps=200),
+        "A filled contour": lambda: function(bench, **VALLEY, rate=1e-3, steps=200, charts=["contour", "cost"]),
+    }
+    for number, (work, write) in enumerate(lessons.items()):
+        command = f"LC_ALL=C.UTF-8 DOWNHILL_STATE_DIR={bench.folder}/state{number} {bench.binary} {write()}"
+        with Terminal([*ssh, command]) as terminal:
+            terminal.start("quit"), go(terminal, 100)
+            yield Alone(f"{work}, at step 100", max(stepping(terminal)), 0.001)
+
+
 def slow_link(bench):
     """On a line of 9,600 baud, at 80×24"""
 
@@ -340,4 +359,4 @@ def reading(bench):
     yield slowest(bench, "The course's menu, and a lesson from it", [], ["m", *"j" * 14, "\r"])
 
 
-SECTIONS = {section.__name__: section for section in (traffic, latency, start, slow_link, memory, wide, reading)}
+SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, reading)}

@@ -7,8 +7,8 @@ use ratatui::layout::Rect;
 const GAP: u16 = 2;
 /// A stacked chart has six rows of plot at least, between its title and its axis.
 const LEAST_ROWS: u16 = 8;
-/// Charts are stacked until each is so many columns wide for each of its rows.
-const LEAST_SHAPE: f64 = 2.6;
+/// Charts are stacked so as to come near to so many columns for each of their rows.
+const IDEAL_SHAPE: f64 = 4.0;
 /// How much wider a picture is than a timeline, and the first chart than it would otherwise be.
 const PICTURE_WEIGHT: f64 = 1.5;
 const FIRST_WEIGHT: f64 = 1.15;
@@ -30,18 +30,13 @@ impl Request {
 
 /// An area for each chart, in order; or `None` if they do not all fit.
 pub fn arrange(requests: &[Request], area: Rect) -> Option<Vec<Rect>> {
-    let mut best = None;
-    for stack in 1..=(area.height / LEAST_ROWS).min(requests.len() as u16) {
-        let Some(areas) = in_columns(requests, stack, area) else { continue };
-        let is_wide = |(request, area): (&Request, &Rect)| {
-            !request.stacks() || f64::from(area.width) >= LEAST_SHAPE * f64::from(area.height)
-        };
-        if requests.iter().zip(&areas).all(is_wide) {
-            return Some(areas);
-        }
-        best = Some(areas);
-    }
-    best
+    let misshapenness = |areas: &Vec<Rect>| -> f64 {
+        let stacked = requests.iter().zip(areas).filter(|(request, _)| request.stacks());
+        stacked.map(|(_, area)| (f64::from(area.width) / f64::from(area.height) / IDEAL_SHAPE).ln().powi(2)).sum()
+    };
+    let stacks = 1..=(area.height / LEAST_ROWS).min(requests.len() as u16);
+    let arrangements = stacks.filter_map(|stack| in_columns(requests, stack, area));
+    arrangements.min_by(|a, b| misshapenness(a).total_cmp(&misshapenness(b)))
 }
 
 /// The areas with up to `stack` charts to a column.
