@@ -106,7 +106,11 @@ impl<'a> Canvas<'a> {
 
     /// The block and two colours that come closest to these pixels.
     fn shading(&self, pixels: [Shade; 8]) -> (char, Style) {
-        let (shade, mut most_right) = commonest(&pixels, u8::MAX);
+        let (mut shade, mut most_right) = commonest(&pixels, u8::MAX);
+        // With no blocks to split it, a cell that is half covered counts as covered: a blank would read as low ground.
+        if self.charset == Charset::Ascii && shade == Shade::Empty && most_right <= 4 {
+            shade = pixels.into_iter().find(|pixel| *pixel != Shade::Empty).unwrap_or(shade);
+        }
         let mut best = swatch(shade, self.charset, self.theme);
         if most_right < 7 && self.charset == Charset::Unicode && self.theme.fills() {
             let colour = |shade| palette::of_shade(shade).on_terminal(self.theme.colours);
