@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 /// Who may read a new file.
@@ -55,7 +56,7 @@ fn write_beside(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<Named
 }
 
 /// What the file system says of a file. Saving the file changes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub length: u64,
     pub modified: Option<SystemTime>,

@@ -24,7 +24,8 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
             passed = false;
             continue;
         };
-        for index in course.asked() {
+        // A built-in lesson in a teacher's course is not theirs to mend.
+        for index in course.asked().filter(|index| course.is_built_in() || !course.file(*index).is_built_in()) {
             let reading = course.read(index, Depth::Check(&mut |run| console.watch(run)));
             console.report(&reading.faults);
             let errors = reading.faults.iter().filter(|fault| Diagnostic::is_error(fault)).count();
@@ -46,6 +47,9 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
                 course.path(index).map_or_else(|| course.title(index).to_owned(), |path| path.display().to_string());
             console.line(&format!("{} {name}: {}", if good { "ok    " } else { "FAILED" }, counts.join(", ")))?;
             passed &= good;
+        }
+        if let Some(list) = course.list_file() {
+            console.line(&format!("ok     {}: {}", list.display(), plural(course.all().len() as u64, "lesson")))?;
         }
     }
     if passed { Ok(()) } else { Err(Failure::Faults(Vec::new())) }

@@ -11,7 +11,7 @@ use super::run::count_of_steps;
 use super::{Console, Failure, Outcome, open, results};
 use crate::data::read_file;
 use crate::descent::{Changes, Fault, Holdout, Tables};
-use crate::lesson::{BuiltIn, Descent, Lesson, Recipe, complete, names_in_words, to_toml};
+use crate::lesson::{BuiltIn, Descent, Lesson, LocatedRecipe, Recipe, complete, names_in_words, to_toml};
 use crate::notation::{count, plural, printable, short};
 use crate::prose::escape_markdown;
 use crate::tui::Subject;
@@ -74,9 +74,12 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
         Format::Json => results::Format::Json,
         Format::Csv => results::Format::Csv,
         Format::Toml => {
+            // The lesson may be saved anywhere, so its tables get absolute paths wherever those can be written.
+            let here = std::env::current_dir().ok().filter(|folder| folder.to_str().is_none());
             let toml = cell
                 .descent()
-                .map(|descent| to_toml(&lesson, cell.text.source(), &descent.runs, &descent.display, None))
+                .map(|descent| to_toml(&lesson, cell.text.source(), &descent.runs, &descent.display, here.as_deref()))
+                .transpose()?
                 .unwrap_or_default();
             return Ok(toml.lines().try_for_each(|line| writeln!(console.output, "{}", printable(line)))?);
         }
@@ -118,12 +121,14 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
                 |_| Failure::usage(format!("there is no built-in table `{built_in}`"), "use penguins or digits");
             let built_in: BuiltIn = toml::Value::from(built_in).try_into().map_err(unknown)?;
             tables.insert(name.to_owned(), Arc::new(built_in.read()?));
-            recipes.insert(name.to_owned(), Recipe { builtin: Some(built_in), ..Recipe::default() });
+            recipes.insert(
+                name.to_owned(),
+                LocatedRecipe::new(Recipe { builtin: Some(built_in), ..Recipe::default() }, None),
+            );
             continue;
         }
         tables.insert(name.to_owned(), Arc::new(read_file(path, recipe.read_options()?)?));
-        let file = std::path::absolute(path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned();
-        recipes.insert(name.to_owned(), Recipe { file: Some(file), ..recipe.clone() });
+        recipes.insert(name.to_owned(), LocatedRecipe::new(recipe.clone(), Some(path)));
     }
     let locate = |faults: Vec<Fault>| Failure::Faults(faults.into_iter().map(|fault| flags.locate(fault)).collect());
     let settings = complete(keys.clone(), Arc::new(tables)).map_err(locate)?;

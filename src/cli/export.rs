@@ -66,7 +66,7 @@ fn refuse_course_file(output: &Path, course: &Course) -> Outcome {
         return Ok(());
     }
     let beside = output.parent().and_then(|folder| Course::in_folder(folder).ok());
-    let mut lessons = course.files_in_folder().iter().chain(beside.iter().flat_map(Course::files_in_folder));
+    let mut lessons = course.known_files().iter().chain(beside.iter().flat_map(Course::known_files));
     match lessons.any(|lesson| lesson.depends_on(output)) {
         true => Err(refusal(output, "is a lesson or its data, which the handout would replace")),
         false => Ok(()),

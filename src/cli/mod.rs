@@ -28,7 +28,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use console::{Console, Failure, Outcome};
 
-use crate::lesson::Course;
+use crate::lesson::{Course, Snapshot, course_schema, schema_for_editors};
 use crate::notation::printable;
 use crate::tui::Subject;
 
@@ -47,6 +47,9 @@ struct Arguments {
     /// Offer the course and nothing else: no files, no suspending, and a cap on work
     #[arg(long)]
     kiosk: bool,
+    /// The folder in which a class's server keeps the last good version of its course
+    #[arg(long, hide = true, requires = "kiosk", conflicts_with = "lesson")]
+    snapshot: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -81,7 +84,11 @@ enum Command {
     #[cfg(all(unix, feature = "serve"))]
     Report(report::Arguments),
     /// Print the JSON Schema of a lesson file, for editors
-    Schema,
+    Schema {
+        /// That of course.toml instead
+        #[arg(long)]
+        course: bool,
+    },
     /// Print a script that completes downhill's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -104,7 +111,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
     let Some(command) = arguments.command else {
-        return open::main(Subject::Course(Course::find(arguments.lesson.as_deref())?), arguments.kiosk, console);
+        let snapshot = arguments.snapshot.map(Snapshot::at);
+        let course = snapshot.as_ref().map_or_else(|| Course::find(arguments.lesson.as_deref()), Snapshot::read)?;
+        return open::main(Subject::Course(course, snapshot), arguments.kiosk, console);
     };
     if arguments.kiosk {
         return Err(Failure::usage("--kiosk offers the course and no command", "remove one of the two"));
@@ -130,7 +139,8 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
         Command::Roster(arguments) => roster::main(arguments, console),
         #[cfg(all(unix, feature = "serve"))]
         Command::Report(arguments) => report::main(arguments, console),
-        Command::Schema => console.json(crate::lesson::schema(), true),
+        Command::Schema { course: false } => console.json(&schema_for_editors(), true),
+        Command::Schema { course: true } => console.json(&course_schema(), true),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

@@ -34,8 +34,12 @@ pub struct Arguments {
 pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     let class = arguments.folder.class()?;
     let course = match &arguments.course {
-        Some(path) => Course::find(Some(path))?,
+        Some(path) => Some(path.clone()),
         None => last_served(&class)?,
+    };
+    let course = match super::serve::own_course(course.as_deref())? {
+        Some(path) => class.snapshot(&path).review(&path)?.course,
+        None => Course::find(None)?,
     };
     let (report, warnings) = Report::gather(&class, &course)?;
     console.report(&warnings);
@@ -53,13 +57,13 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     }
 }
 
-fn last_served(class: &Class) -> Result<Course, Diagnostic> {
+fn last_served(class: &Class) -> Result<Option<PathBuf>, Diagnostic> {
     match class.course()? {
         Some(path) if !path.exists() => {
             Err(Diagnostic::error(format!("the course is no longer at `{}`", path.display()))
                 .help("name its new place, as in `downhill report FOLDER`; the class's progress follows it"))
         }
-        path => Course::find(path.as_deref()),
+        path => Ok(path),
     }
 }
 

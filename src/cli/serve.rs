@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -10,8 +10,10 @@ use clap::value_parser;
 
 use super::roster::{self, Folder};
 use super::{Console, Failure, Outcome};
-use crate::lesson::Course;
-use crate::serve::{GUEST, Limits, Server};
+use crate::diagnostic::Diagnostic;
+use crate::files::canonical_folder;
+use crate::lesson::{Course, FaultyFile, Snapshot};
+use crate::serve::{Class, GUEST, Limits, News, Server, follow, with_consequence};
 
 const USUAL_PORT: u16 = 2222;
 /// Lines that may wait for a terminal that is paused.
@@ -63,19 +65,18 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     }
     let address = SocketAddr::new(ip, port.or(arguments.port).unwrap_or(USUAL_PORT));
 
-    // A broken lesson is for the teacher to hear of, before any learner does.
-    let course = Course::find(arguments.course.as_deref())?;
-    let faults: Vec<_> = course.all().filter_map(|index| course.open(index).err()).flatten().collect();
-    if !faults.is_empty() {
-        return Err(faults.into());
-    }
-
     let class = arguments.folder.class()?;
+    let own_course = own_course(arguments.course.as_deref())?;
+    let served = own_course.map(|path| Served::start(path, &class, console)).transpose()?;
+    let kiosk_arguments = match &served {
+        Some(served) => vec!["--snapshot".into(), served.snapshot.folder().into()],
+        None => arguments.course.iter().map(Into::into).collect(),
+    };
     let notebooks = arguments.max_learners.into();
     let limits = Limits { notebooks, login: arguments.login_seconds, idle: arguments.idle_minutes };
     let (log, lines) = mpsc::sync_channel(LOG_BACKLOG);
-    let server = Server::bind(address, class.clone(), arguments.course.clone(), limits, log)?;
-    class.remember_course(arguments.course.as_deref())?;
+    let server = Server::bind(address, class.clone(), kiosk_arguments, limits, log)?;
+    class.remember_course(served.as_ref().map(|served| served.path.as_path()))?;
     if let Some(list) = &arguments.roster {
         roster::add_newcomers(&class, list, console)?;
     }
@@ -85,7 +86,54 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
 
     let mut log = Console::new(console.ascii);
     std::thread::spawn(move || lines.iter().for_each(|line: String| log.remark(&line)));
+    if let Some(served) = served {
+        let ascii = console.ascii;
+        std::thread::spawn(move || served.follow(&mut Console::new(ascii)));
+    }
     Ok(server.run()?)
+}
+
+/// The absolute path of the course that was named, unless that is built in.
+pub fn own_course(named: Option<&Path>) -> Result<Option<PathBuf>, Diagnostic> {
+    let Some(named) = named else { return Ok(None) };
+    match (Course::find(Some(named)), named.canonicalize()) {
+        (Ok(course), _) if course.is_built_in() => Ok(None),
+        // A lesson that is a link to a file elsewhere still has its tables beside the link.
+        (_, Ok(_)) if named.is_file() => {
+            let folder = canonical_folder(named.parent().unwrap_or(named));
+            Ok(Some(folder.join(named.file_name().unwrap_or_default())))
+        }
+        (_, Ok(path)) => Ok(Some(path)),
+        (Err(fault), _) => Err(fault),
+        (Ok(course), Err(_)) => course.file(0).text().map(|_| None),
+    }
+}
+
+/// A teacher's own course, which may be edited while it is served.
+struct Served {
+    path: PathBuf,
+    snapshot: Snapshot,
+    faulty: Vec<FaultyFile>,
+}
+
+impl Served {
+    /// A fault stops the server from starting, unless the class has an earlier version to go on with.
+    fn start(path: PathBuf, class: &Class, console: &mut Console) -> Result<Self, Failure> {
+        let snapshot = class.writable_snapshot(&path)?;
+        let review = snapshot.update(&path)?;
+        if review.faulty.iter().any(|file| !file.has_good_version) {
+            return Err(Failure::Faults(review.faulty.into_iter().flat_map(|file| file.faults).collect()));
+        }
+        review.faulty.iter().for_each(|file| console.report(&with_consequence(file, &review)));
+        Ok(Self { path, snapshot, faulty: review.faulty })
+    }
+
+    fn follow(self, log: &mut Console) {
+        follow(self.path, self.snapshot, self.faulty, |news| match news {
+            News::Edited(title) => log.remark(&format!("the class now has your edit of \"{title}\"")),
+            News::Faults(faults) => log.report(&faults),
+        });
+    }
 }
 
 fn announce(server: &Server, console: &mut Console) -> Outcome {

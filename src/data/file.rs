@@ -35,6 +35,18 @@ pub fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
     read.map(|_| bytes).map_err(|error| unreadable(path, &error))
 }
 
+/// The text of a regular file, which must be UTF-8 or start with a byte-order mark.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
+    let text = decode(&read_regular(path, limit)?).into_owned();
+    match text.find(char::REPLACEMENT_CHARACTER) {
+        None => Ok(text),
+        Some(at) => Err(Diagnostic::error("this file is not UTF-8 text")
+            .at(at..at + 3)
+            .help("save it as UTF-8")
+            .within(&Source::new(path.display().to_string(), text))),
+    }
+}
+
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     let name = path.display();
     if error.kind() != io::ErrorKind::NotFound {

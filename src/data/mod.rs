@@ -21,7 +21,7 @@ mod write;
 
 pub use column::{Classes, Column};
 pub use encoding_rs::Encoding;
-pub use file::{decode, encoding, fence, read_regular};
+pub use file::{decode, encoding, fence, read_regular, read_text};
 pub use generate::{draw, generate, stream};
 pub use read::{read_bytes, read_file};
 pub use table::Table;

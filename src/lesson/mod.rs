@@ -4,22 +4,29 @@ mod challenge;
 mod claim;
 mod complete;
 mod conform;
+mod copies;
 mod course;
+mod course_file;
 mod descent;
 mod digest;
 mod display;
 mod document;
 mod file;
+mod listing;
 mod outline;
 mod parts;
 mod quiz;
 mod raw;
 mod read;
 mod reader;
+mod references;
+mod snapshot;
 mod stored;
 mod tables;
+mod watch;
 mod write;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -27,16 +34,20 @@ use indexmap::IndexMap;
 pub use challenge::{Challenge, GoalCheck};
 pub use complete::{complete, names_in_words, with_new_parameters};
 pub use course::Course;
+pub use course_file::{COURSE_FILE, course_schema};
 pub use descent::{Descent, Labelled, Note};
 pub use digest::{digest, short_digest};
 pub use display::Display;
 pub use file::LessonFile;
 pub use outline::{CellOutline, Exercise, Outline};
 pub use quiz::{Answer, Choice, Quiz, typed_number};
-pub use raw::{BuiltIn, Data as Recipe, Display as DisplayKeys, schema};
+pub use raw::{BuiltIn, Data as Recipe, Display as DisplayKeys, schema, schema_for_editors};
 pub use read::{Reading, read};
 pub use reader::Depth;
+pub use references::References;
+pub use snapshot::{FaultyFile, Review, Snapshot};
 pub use stored::StoredDescent;
+pub use watch::Watch;
 pub use write::to_toml;
 
 use crate::descent::Tables;
@@ -59,8 +70,21 @@ pub struct Lesson {
     /// What progress needs to know of the same cells.
     pub outline: Arc<Outline>,
     pub tables: Arc<Tables>,
-    /// How each table is made, with any file as an absolute path.
-    pub recipes: IndexMap<String, Recipe>,
+    pub recipes: IndexMap<String, LocatedRecipe>,
+}
+
+/// How a table is made.
+#[derive(Debug)]
+pub struct LocatedRecipe {
+    keys: Recipe,
+    /// Its file's absolute path, which need not be text.
+    path: Option<PathBuf>,
+}
+
+impl LocatedRecipe {
+    pub fn new(keys: Recipe, path: Option<&Path>) -> Self {
+        Self { keys, path: path.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned())) }
+    }
 }
 
 #[derive(Debug)]
@@ -81,11 +105,11 @@ pub enum Activity {
 
 impl Lesson {
     /// A lesson of one descent.
-    pub fn single(title: String, text: &str, descent: Descent, recipes: IndexMap<String, Recipe>) -> Self {
+    pub fn single(title: String, text: &str, descent: Descent, recipes: IndexMap<String, LocatedRecipe>) -> Self {
         let (id, tables) = ("cell-1".to_owned(), descent.runs[0].settings.tables.clone());
         let outlined =
             CellOutline { id: id.clone(), key: id.clone(), prompt: text.to_owned(), wording: 0, exercise: None };
-        let outline = Arc::new(Outline { cells: vec![outlined], table_files: Vec::new() });
+        let outline = Arc::new(Outline { cells: vec![outlined], ..Outline::default() });
         let cell = Cell {
             id,
             text: Prose::new(text),

@@ -3,7 +3,7 @@
 //! An outline comes from the TOML alone. No table is read and no descent is set up, so it is quick for any lesson.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,11 +14,16 @@ use super::quiz::Answer;
 use super::raw;
 use crate::files::Stamp;
 
+/// Gives the path to read for a table's `file`.
+pub(super) type Locate<'a> = &'a dyn Fn(&str) -> PathBuf;
+
 #[derive(Debug, Default)]
 pub struct Outline {
     pub cells: Vec<CellOutline>,
     /// The files that its tables are read from.
     pub table_files: Vec<PathBuf>,
+    /// A digest that changes when any of its tables does.
+    pub tables_version: u32,
 }
 
 #[derive(Debug)]
@@ -46,23 +51,22 @@ pub enum Exercise {
 /// An outline while its cells are being read.
 pub(super) struct OutlineBuilder {
     pub outline: Outline,
-    tables_version: u32,
     /// The digests of the keys so far.
     keys: HashSet<u64>,
 }
 
 impl OutlineBuilder {
-    /// Starts with the lesson's tables and none of its cells. Table files are relative to `folder`.
-    pub fn new(lesson: &raw::Lesson, folder: &Path) -> Self {
+    /// Starts with the lesson's tables and none of its cells.
+    pub fn new(lesson: &raw::Lesson, locate: Locate) -> Self {
         let recipes = lesson.data.iter().flat_map(|tables| tables.values());
-        let table_files: Vec<PathBuf> = recipes.filter_map(|recipe| Some(folder.join(recipe.file.as_ref()?))).collect();
+        let table_files: Vec<PathBuf> = recipes.filter_map(|recipe| recipe.file.as_deref().map(locate)).collect();
         let tables_version = tables_version(lesson, &table_files);
-        Self { outline: Outline { cells: Vec::new(), table_files }, tables_version, keys: HashSet::new() }
+        Self { outline: Outline { cells: Vec::new(), table_files, tables_version }, keys: HashSet::new() }
     }
 
     pub fn push(&mut self, raw: &raw::Cell) -> &CellOutline {
         let index = self.outline.cells.len();
-        let mut cell = CellOutline::new(raw, index, self.tables_version);
+        let mut cell = CellOutline::new(raw, index, self.outline.tables_version);
         if !self.keys.insert(digest(cell.key.as_bytes())) {
             cell.key = [&cell.key, "-", &index.to_string()].concat();
         }
@@ -73,7 +77,7 @@ impl OutlineBuilder {
 
 impl Outline {
     /// The outline of a lesson's text, unless that is too faulty to have one.
-    pub(super) fn parse(text: &str, folder: &Path) -> Option<Self> {
+    pub(super) fn parse(text: &str, locate: Locate) -> Option<Self> {
         #[derive(Deserialize)]
         struct LaterPart {
             cell: Vec<raw::Cell>,
@@ -85,7 +89,7 @@ impl Outline {
         if lesson.data.iter().flatten().any(|(_, recipe)| recipe.columns.is_some()) {
             parts.restore_columns(&mut lesson, &Place::root(&text, &parse(&first).0?));
         }
-        let mut builder = OutlineBuilder::new(&lesson, folder);
+        let mut builder = OutlineBuilder::new(&lesson, locate);
         lesson.cell.iter().for_each(|cell| _ = builder.push(cell));
         for part in 1..parts.count() {
             toml::from_str::<LaterPart>(&parts.text(part)).ok()?.cell.iter().for_each(|cell| _ = builder.push(cell));
@@ -134,7 +138,6 @@ impl CellOutline {
     }
 }
 
-/// A digest that changes when any of the lesson's tables does.
 fn tables_version(lesson: &raw::Lesson, files: &[PathBuf]) -> u32 {
     let stamps: Vec<_> = files.iter().map(|file| Stamp::of(file).map(|stamp| (stamp.length, stamp.modified))).collect();
     digest_of(&(&lesson.data, stamps))

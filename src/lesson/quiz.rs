@@ -81,7 +81,8 @@ impl Reader<'_> {
                     let fault = Diagnostic::error("`within` has no effect on `choices`").help("remove it");
                     self.faults.push(place.get("within").at_key(fault));
                 }
-                self.check_choices(choices, &place.get("choices"));
+                let answer = Answer::Choices(self.choices(choices, &place.get("choices")));
+                return Some(Quiz { question, answer, why });
             }
             (None, Some(value)) => self.check_number(value, raw.within, place),
             (None, None) if !self.intact => {}
@@ -103,7 +104,7 @@ impl Reader<'_> {
         }
     }
 
-    fn check_choices(&mut self, raw: &[raw::Choice], place: &Place) {
+    fn choices(&mut self, raw: &[raw::Choice], place: &Place) -> Vec<Choice> {
         if !(2..=9).contains(&raw.len()) {
             self.error(
                 place,
@@ -117,9 +118,11 @@ impl Reader<'_> {
                 Diagnostic::error("this quiz has no right answer").help("add correct = true to one of its choices"),
             ));
         }
-        for (index, choice) in raw.iter().enumerate() {
-            self.prose(&choice.text, &place.item(index).get("text"));
-            self.prose(choice.why.as_deref().unwrap_or_default(), &place.item(index).get("why"));
-        }
+        let read = |(index, choice): (usize, &raw::Choice)| Choice {
+            text: self.prose(&choice.text, &place.item(index).get("text")),
+            correct: choice.correct.unwrap_or(false),
+            why: self.prose(choice.why.as_deref().unwrap_or_default(), &place.item(index).get("why")),
+        };
+        raw.iter().enumerate().map(read).collect()
     }
 }

@@ -225,15 +225,34 @@ pub struct Choice {
 
 /// The JSON Schema of a lesson file.
 pub fn schema() -> &'static Value {
-    static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-        // schemars can inline the parts itself, but copies each once for every level above it, which delays the start.
-        let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(for_toml));
-        let mut schema = settings.into_generator().into_root_schema_for::<Lesson>().to_value();
-        let definitions = schema.as_object_mut().and_then(|keys| keys.shift_remove("definitions")).unwrap_or_default();
-        inline(&mut schema, &definitions);
-        schema
-    });
+    static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Lesson>);
     &SCHEMA
+}
+
+/// The same, for editors. Taplo turns `inf` into null before it checks a file, so a bound may be null.
+pub fn schema_for_editors() -> Value {
+    fn allow_null(schema: &mut Value, is_in_bounds: bool) {
+        match schema {
+            Value::Object(keys) => keys.iter_mut().for_each(|(key, value)| match key.as_str() {
+                "type" if is_in_bounds && value == "number" => *value = serde_json::json!(["number", "null"]),
+                key => allow_null(value, is_in_bounds || key == "bounds"),
+            }),
+            Value::Array(items) => items.iter_mut().for_each(|item| allow_null(item, is_in_bounds)),
+            _ => {}
+        }
+    }
+    let mut schema = schema().clone();
+    allow_null(&mut schema, false);
+    schema
+}
+
+pub(super) fn schema_of<T: JsonSchema>() -> Value {
+    // schemars can inline the parts itself, but copies each once for every level above it, which delays the start.
+    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(for_toml));
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let definitions = schema.as_object_mut().and_then(|keys| keys.shift_remove("definitions")).unwrap_or_default();
+    inline(&mut schema, &definitions);
+    schema
 }
 
 /// Puts each definition in the place of the references to it, and the only choice of a list in the place of the list.

@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::conform::Conformer;
 use super::document::{Node, Place, parse};
-use super::outline::OutlineBuilder;
+use super::outline::{Locate, OutlineBuilder};
 use super::parts::Parts;
-use super::reader::{Depth, Reader};
+use super::reader::{Depth, Reader, Shared};
+use super::references::References;
 use super::stored::StoredDescent;
 use super::{Activity, Cell, FORMAT, Lesson, digest, raw};
 use crate::diagnostic::{Diagnostic, Source};
@@ -39,9 +40,13 @@ struct CellsRead {
 
 /// Data files are relative to `folder`.
 pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
+    read_with(name, text, &|file| folder.join(file), References::default(), depth)
+}
+
+pub(super) fn read_with(name: &str, text: &str, locate: Locate, references: References, depth: Depth) -> Reading {
     let source = Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
-    let mut reader = Reader::new(depth, Arc::default(), Macros::default());
-    let lesson = reader.lesson(&source.text, folder);
+    let mut reader = Reader::new(depth, Arc::new(Shared { references, ..Shared::default() }), Macros::default());
+    let lesson = reader.lesson(&source.text, locate);
     let mut faults = reader.faults;
     faults.sort_by_key(|fault| fault.span.as_ref().filter(|_| fault.source.is_none()).map(|span| span.start));
     faults.dedup();
@@ -60,7 +65,7 @@ pub fn read(name: &str, text: &str, folder: &Path, depth: Depth) -> Reading {
 }
 
 impl Reader<'_> {
-    fn lesson(&mut self, text: &str, folder: &Path) -> Option<Lesson> {
+    fn lesson(&mut self, text: &str, locate: Locate) -> Option<Lesson> {
         let mut parts = Parts::new(text).map_err(|fault| self.faults.push(fault)).ok()?;
         let first_part = parts.text(0);
         let document = self.document(&first_part)?;
@@ -85,8 +90,8 @@ impl Reader<'_> {
         if raw.id.as_ref().is_some_and(|id| id.trim().is_empty()) {
             self.error(&root.get("id"), "an `id` cannot be empty", "give it a short name");
         }
-        let mut read = CellsRead { cells: Vec::new(), outline: OutlineBuilder::new(&raw, folder), ids: HashSet::new() };
-        let recipes = self.tables(raw.data.unwrap_or_default(), &root.get("data"), folder);
+        let mut read = CellsRead { cells: Vec::new(), outline: OutlineBuilder::new(&raw, locate), ids: HashSet::new() };
+        let recipes = self.tables(raw.data.unwrap_or_default(), &root.get("data"), locate);
         if raw.cell.is_empty() && self.faults.is_empty() {
             self.error(&root.get("cell"), "a lesson needs at least one cell", "add [[cell]], and under it text = '…'");
         }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::document::Place;
+use super::references::References;
 use crate::descent::{Objective, Run, Tables};
 use crate::diagnostic::Diagnostic;
 use crate::prose::{Macros, Prose};
@@ -18,6 +19,7 @@ pub enum Depth<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Shared {
     pub tables: Arc<Tables>,
+    pub references: References,
     /// The objectives of the cell built last. Neighbouring cells often share one, and on a large table it is dear.
     pub objectives: Mutex<Vec<Arc<Objective>>>,
 }
@@ -53,9 +55,14 @@ impl<'a> Reader<'a> {
                 .any(|fault| fault.span.as_ref().is_some_and(|span| place.span().contains(&span.start)))
         {
             let stray = self.is_checking().then(|| prose.stray_maths()).flatten();
-            self.faults.extend(prose.faults().into_iter().chain(stray).map(|fault| place.locate(fault)));
+            let broken_links = self.lesson.references.broken(text);
+            let faults = prose.faults().into_iter().chain(stray).chain(broken_links);
+            self.faults.extend(faults.map(|fault| place.locate(fault)));
         }
-        prose
+        match self.lesson.references.written_out(text) {
+            Some(shown) => prose.shown_as(&shown),
+            None => prose,
+        }
     }
 
     pub fn error(&mut self, place: &Place, message: impl Into<String>, help: impl Into<String>) {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::Recipe;
 use super::document::Place;
+use super::outline::Locate;
 use super::raw::{BuiltIn, Entry};
 use super::reader::{Reader, Shared};
+use super::{LocatedRecipe, Recipe};
 use crate::data::{self, Column, MAX_VALUES, ReadOptions, Table};
 use crate::descent::{Tables, word};
 use crate::diagnostic::Diagnostic;
@@ -33,22 +34,22 @@ impl Recipe {
 }
 
 impl Reader<'_> {
-    /// Fills in the reader's tables, and returns the recipes with their files' paths made absolute.
+    /// Fills in the reader's tables, and returns the recipes with their files located.
     pub fn tables(
         &mut self,
-        mut recipes: IndexMap<String, Recipe>,
+        recipes: IndexMap<String, Recipe>,
         place: &Place,
-        folder: &Path,
-    ) -> IndexMap<String, Recipe> {
+        locate: Locate,
+    ) -> IndexMap<String, LocatedRecipe> {
         let size = |recipe: &Recipe| {
             recipe.rows.unwrap_or(0).saturating_mul(recipe.generate.as_ref().map_or(0, IndexMap::len) as u64)
         };
         let total = recipes.values().map(size).fold(0, u64::saturating_add);
         let largest = recipes.iter().max_by_key(|(_, recipe)| size(recipe)).map(|(name, _)| name.clone());
-        let (mut tables, mut held) = (Tables::new(), 0);
-        for (name, recipe) in &mut recipes {
+        let (mut tables, mut located, mut held) = (Tables::new(), IndexMap::new(), 0);
+        for (name, recipe) in &recipes {
             let place = place.get(name);
-            let path = recipe.file.as_ref().map(|file| folder.join(file));
+            let path = recipe.file.as_deref().map(locate);
             let too_large = total > MAX_VALUES as u64 && recipe.generate.is_some();
             if too_large && largest.as_ref() == Some(name) {
                 let message =
@@ -68,10 +69,11 @@ impl Reader<'_> {
                 }
                 None => self.broken_tables.push(name.clone()),
             }
-            recipe.file = path.map(|path| std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned());
+            located.insert(name.clone(), LocatedRecipe::new(recipe.clone(), path.as_deref()));
         }
-        self.lesson = Arc::new(Shared { tables: Arc::new(tables), ..Shared::default() });
-        recipes
+        let references = self.lesson.references.clone();
+        self.lesson = Arc::new(Shared { tables: Arc::new(tables), references, ..Shared::default() });
+        located
     }
 
     fn table(&mut self, recipe: &Recipe, path: Option<&Path>, place: &Place) -> Option<Table> {

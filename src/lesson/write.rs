@@ -8,15 +8,22 @@ use toml::{Table, Value};
 
 use super::{Display, DisplayKeys, Labelled, Lesson, Recipe};
 use crate::descent::Changes;
+use crate::diagnostic::Diagnostic;
 
 /// A lesson of one cell with these runs. `lesson` gives its title and its tables. A data file under `folder`, where the
 /// lesson will be kept, gets a relative path, so that the two can move together.
-pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display, folder: Option<&Path>) -> String {
+pub fn to_toml(
+    lesson: &Lesson,
+    text: &str,
+    runs: &[Labelled],
+    display: &Display,
+    folder: Option<&Path>,
+) -> Result<String, Diagnostic> {
     let mut toml = format!("title = {}\n", Value::from(lesson.title.as_str()));
     let used = |name: &String| runs.iter().any(|run| run.settings.keys.tables().any(|table| table == name));
     for (name, recipe) in lesson.recipes.iter().filter(|(name, _)| used(name)) {
-        let near = recipe.file.as_ref().and_then(|file| Path::new(file).strip_prefix(folder?).ok()?.to_str());
-        let recipe = Recipe { file: near.map(str::to_owned).or(recipe.file.clone()), ..recipe.clone() };
+        let file = recipe.path.as_ref().map(|path| path_as_text(path, folder)).transpose()?;
+        let recipe = Recipe { file, ..recipe.keys.clone() };
         section(&mut toml, &format!("[data.{}]", key(name)), table(&recipe));
     }
     section(&mut toml, "[[cell]]", Table::from_iter([("text".to_owned(), text.into())]));
@@ -46,7 +53,22 @@ pub fn to_toml(lesson: &Lesson, text: &str, runs: &[Labelled], display: &Display
             [("label".to_owned(), run.label.as_str().into())].into_iter().chain(keys).collect(),
         );
     }
-    toml
+    Ok(toml)
+}
+
+/// TOML holds only Unicode. Where the absolute path has other bytes, one that starts with `..` may get round them.
+fn path_as_text(file: &Path, folder: Option<&Path>) -> Result<String, Diagnostic> {
+    let below = folder.and_then(|folder| file.strip_prefix(folder).ok());
+    let from_above = || {
+        let (folder, file) = (folder?.canonicalize().ok()?, file.canonicalize().ok()?);
+        let mut ancestors = folder.ancestors().enumerate();
+        let (levels, rest) = ancestors.find_map(|(levels, above)| Some((levels, file.strip_prefix(above).ok()?)))?;
+        Some("../".repeat(levels) + rest.to_str()?)
+    };
+    below.and_then(Path::to_str).or(file.to_str()).map(str::to_owned).or_else(from_above).ok_or_else(|| {
+        Diagnostic::error(format!("a lesson cannot name `{}`, whose path is not UTF-8", file.display()))
+            .help("write the lesson in that file's folder, or rename what is not UTF-8")
+    })
 }
 
 /// The keys that have an effect, since a lesson may hold no other.

@@ -377,8 +377,8 @@ impl Notebook {
     }
 
     /// The descent in focus, as a lesson to be kept in `folder`.
-    pub fn experiment(&self, folder: Option<&Path>) -> String {
-        let Live::Descent(experiment) = &self.live else { return String::new() };
+    pub fn experiment(&self, folder: Option<&Path>) -> Result<String, Diagnostic> {
+        let Live::Descent(experiment) = &self.live else { return Ok(String::new()) };
         let text = "An experiment. Press Space to step through it.";
         to_toml(&self.lesson, text, &experiment.runs.labelled(), &experiment.descent.display, folder)
     }
@@ -390,15 +390,25 @@ impl Notebook {
         }
     }
 
-    /// Takes in the lesson as it was just saved, and goes to the first cell that differs.
+    /// Takes in the lesson as it was just saved, and goes to the first cell that differs. In a kiosk the edit is the
+    /// teacher's, so the learner keeps their place and their own changes.
     pub fn reload(&mut self, lesson: Lesson) {
         let old = std::mem::replace(&mut self.lesson, lesson);
         let digests: HashSet<u64> = old.cells.iter().map(|cell| cell.digest).collect();
         let cells = &self.lesson.cells;
         let edited: Vec<usize> = (0..cells.len()).filter(|index| !digests.contains(&cells[*index].digest)).collect();
-        self.recorder.follow_edit(&self.lesson, &edited);
+        self.recorder.follow_edit(&self.lesson, &edited, self.setup.kiosk);
         let same = self.lesson.outline.position(&old.outline.cells[self.focus].key);
         let same = same.unwrap_or(self.focus.min(cells.len() - 1));
+        if self.setup.kiosk {
+            let has_new_tables = old.outline.tables_version != self.lesson.outline.tables_version;
+            if has_new_tables || old.cells[self.focus].digest != cells[same].digest {
+                self.enter(same);
+                self.notify("Your teacher has just changed this cell.");
+            }
+            self.focus = same;
+            return;
+        }
         self.enter(if edited.contains(&same) { same } else { edited.first().copied().unwrap_or(same) });
         (self.dialog, self.notice) = (None, Some("Reloaded.".to_owned()));
     }

@@ -69,7 +69,7 @@ impl Recorder {
     }
 
     /// Goes over to a lesson that has just been saved, in which the cells at these indices are new or have changed.
-    pub fn follow_edit(&mut self, lesson: &Lesson, edited: &[usize]) {
+    pub fn follow_edit(&mut self, lesson: &Lesson, edited: &[usize], keeps_changes: bool) {
         let old = std::mem::replace(&mut self.judge, Judge::of_lesson(lesson));
         let keys: HashSet<&String> = lesson.outline.cells.iter().map(|cell| &cell.key).collect();
         for &index in edited {
@@ -80,7 +80,9 @@ impl Recorder {
                 continue;
             };
             // The author wants to see the file's settings, not an earlier experiment laid over them.
-            record.state.changes.clear();
+            if !keeps_changes {
+                record.state.changes.clear();
+            }
             self.edit_cell(index, self.cell(index), record);
         }
     }

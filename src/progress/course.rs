@@ -13,7 +13,7 @@ use crate::lesson::{Course, digest};
 pub struct CourseProgress<'a> {
     course: &'a Course,
     progress: Progress,
-    /// For each of [`Course::files_in_folder`], the key of its record.
+    /// For each of [`Course::known_files`], the key of its record.
     keys: Vec<Option<String>>,
     /// The records of format 1 that have been taken in here, but not yet in the file.
     migrations: Vec<Change>,
@@ -42,7 +42,7 @@ impl<'a> CourseProgress<'a> {
     }
 
     pub fn key(&self, index: usize) -> Option<&str> {
-        self.keys[self.course.offered()][index].as_deref()
+        self.keys[self.course.known_index(index)].as_deref()
     }
 
     /// Whether any lesson in the course's folder has the record with this key.
@@ -63,21 +63,21 @@ impl<'a> CourseProgress<'a> {
 
     /// Names the lesson's record, or a new one, for making changes to it.
     pub fn reference(&self, index: usize) -> Arc<RecordRef> {
-        self.reference_by_file(self.course.offered().start + index)
+        self.reference_by_file(self.course.known_index(index))
     }
 
     /// Gives the lesson a record that no other lesson has, although nothing shows any more that it is this one's.
     pub fn assign(&mut self, index: usize, key: &str) {
-        self.keys[self.course.offered()][index] = Some(key.to_owned());
+        self.keys[self.course.known_index(index)] = Some(key.to_owned());
     }
 
     /// The changes that make the file agree with what was found here. Saving them lets each record follow its lesson
     /// through one edit after another.
     pub fn updates(&self) -> Vec<Change> {
         let mut changes = self.migrations.clone();
-        for (index, (file, key)) in self.course.files_in_folder().iter().zip(&self.keys).enumerate() {
+        for (index, (file, key)) in self.course.known_files().iter().zip(&self.keys).enumerate() {
             let Some(record) = key.as_ref().and_then(|key| self.progress.lessons.get(key)) else { continue };
-            if !record.identity.is_up_to_date(file, self.course.folder()) && file.outline().is_some() {
+            if !record.identity.is_up_to_date(file, self.course) && file.outline().is_some() {
                 changes.push(Change::new(&self.reference_by_file(index), Edit::Identify));
             }
         }
@@ -85,7 +85,7 @@ impl<'a> CourseProgress<'a> {
     }
 
     fn reference_by_file(&self, index: usize) -> Arc<RecordRef> {
-        let identity = Identity::of(&self.course.files_in_folder()[index], self.course.folder());
+        let identity = Identity::of(&self.course.known_files()[index], self.course);
         let key = self.keys[index].clone().unwrap_or_else(|| self.free_key(&identity));
         let resets = self.progress.lessons.get(&key).map_or(0, |record| record.resets);
         Arc::new(RecordRef { key, identity, resets })

@@ -76,7 +76,7 @@ struct OldAttempt {
 
 /// An old record, turned into format 2 for one lesson.
 pub struct Migrated {
-    /// The index in [`Course::files_in_folder`].
+    /// The index in [`Course::known_files`].
     pub file: usize,
     pub digest: u32,
     pub record: LessonRecord,
@@ -100,23 +100,18 @@ impl OldFile {
 
     /// Those records that `is_wanted` by their digests and that belong to the course's lessons.
     pub fn migrate(&self, course: &Course, is_wanted: impl Fn(u32) -> bool) -> Vec<Migrated> {
-        let is_own = match course.folder() {
-            None => self.course == BUILT_IN,
-            Some(_) if self.course == BUILT_IN => false,
-            Some(folder) => self.course == folder.to_string_lossy() || canonical_folder(self.course.as_ref()) == folder,
-        };
-        let may_have_moved = !is_own && self.course != BUILT_IN && course.folder().is_some() && self.folder_is_gone();
         let wanted: Vec<_> = self.progress.lessons.iter().filter(|(key, _)| is_wanted(self.digest_of(key))).collect();
-        if wanted.is_empty() || !(is_own || may_have_moved) {
+        if wanted.is_empty() {
             return Vec::new();
         }
-        let files = course.files_in_folder();
+        let (indices, is_own) = self.candidates(course);
+        let files: &[&LessonFile] = &indices.iter().map(|index| &course.known_files()[*index]).collect::<Vec<_>>();
         let keys = old_keys(files);
         // The records that the old release still found go first, and then those that it had lost.
         let (mut found, mut lost) = (Vec::new(), Vec::new());
         for (key, lesson) in wanted {
             let named = keys.get(key).map_or(&[][..], Vec::as_slice);
-            let mut owners: Vec<usize> = named.iter().copied().filter(|file| lesson.was_in(&files[*file])).collect();
+            let mut owners: Vec<usize> = named.iter().copied().filter(|file| lesson.was_in(files[*file])).collect();
             if is_own && owners.is_empty() {
                 owners.extend(named.first());
             }
@@ -125,11 +120,27 @@ impl OldFile {
                 owners.extend(lesson.likeliest_file(key, files));
             }
             for file in owners {
-                let record = self.convert(key, lesson, &files[file]);
-                list.extend(record.map(|record| Migrated { file, digest: self.digest_of(key), record }));
+                let record = self.convert(key, lesson, files[file]);
+                list.extend(record.map(|record| Migrated { file: indices[file], digest: self.digest_of(key), record }));
             }
         }
         found.into_iter().chain(lost).collect()
+    }
+
+    /// The indices of the known files that the records may belong to, and whether those are where they were.
+    fn candidates(&self, course: &Course) -> (Vec<usize>, bool) {
+        let files = course.known_files();
+        let indices = |keep: &dyn Fn(&LessonFile) -> bool| (0..files.len()).filter(|at| keep(&files[*at])).collect();
+        if self.course == BUILT_IN {
+            return (indices(&LessonFile::is_built_in), true);
+        }
+        let home = canonical_folder(self.course.as_ref());
+        let is_home = |folder: &Path| self.course == folder.to_string_lossy() || home == folder;
+        let own: Vec<usize> = indices(&|file| file.canonical_folder().is_some_and(is_home));
+        match own.is_empty() && self.folder_is_gone() {
+            true => (indices(&|file| !file.is_built_in()), false),
+            false => (own, true),
+        }
     }
 
     fn folder_is_gone(&self) -> bool {
@@ -162,7 +173,7 @@ impl OldFile {
 
 /// The files that format 1 knew by each key: a file's name without its leading number or, where numbers were all that
 /// told the names apart, its title. Two files could have the same key.
-fn old_keys(files: &[LessonFile]) -> HashMap<String, Vec<usize>> {
+fn old_keys(files: &[&LessonFile]) -> HashMap<String, Vec<usize>> {
     let (mut names, mut titles) = (HashMap::new(), HashMap::new());
     for file in files {
         *names.entry(file.bare_name()).or_insert(0) += 1;
@@ -195,7 +206,7 @@ impl OldLesson {
 
     /// For a key that no file has any more: a file with all of the record's cells, and either a name or title like the
     /// key or a cell of the same text. Of copies, the oldest.
-    fn likeliest_file(&self, key: &str, files: &[LessonFile]) -> Option<usize> {
+    fn likeliest_file(&self, key: &str, files: &[&LessonFile]) -> Option<usize> {
         // A cell with no id has a digest of its text for its key. The empty text's says nothing.
         let empty = format!("text-{:016x}", crate::lesson::digest(b""));
         let knows_a_text = self.keys().any(|key| key.starts_with("text-") && *key != empty);

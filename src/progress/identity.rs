@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::files::Stamp;
-use crate::lesson::{LessonFile, short_digest};
+use crate::lesson::{Course, LessonFile, short_digest};
 
 /// So many cells are enough to recognise a lesson by.
 const MAX_CELLS: usize = 64;
@@ -16,6 +16,8 @@ const MAX_CELLS: usize = 64;
 #[serde(default)]
 pub struct Identity {
     pub id: Option<String>,
+    /// The `id` of the course that the lesson's file is part of.
+    pub course: Option<String>,
     /// The lesson's file, as an absolute path.
     pub path: Option<SavedPath>,
     pub title: String,
@@ -36,13 +38,13 @@ pub enum SavedPath {
 }
 
 impl Identity {
-    /// `folder` is the absolute path of the file's folder, or `None` for a built-in lesson.
-    pub fn of(file: &LessonFile, folder: Option<&Path>) -> Self {
+    pub fn of(file: &LessonFile, course: &Course) -> Self {
         let id = file.id().map(str::to_owned);
-        let Some(folder) = folder else { return Self { id, ..Self::default() } };
+        let Some(folder) = file.canonical_folder() else { return Self { id, ..Self::default() } };
         let path = folder.join(file.name());
         Self {
             id,
+            course: course.id().map(str::to_owned),
             path: Some(if path.to_str().is_some() { SavedPath::Text(path) } else { SavedPath::Bytes(path.into()) }),
             title: file.title().to_owned(),
             digest: file.digest(),
@@ -52,10 +54,10 @@ impl Identity {
     }
 
     /// Whether [`Identity::of`] would give the same again. This does not parse the file's cells, so it is quicker.
-    pub fn is_up_to_date(&self, file: &LessonFile, folder: Option<&Path>) -> bool {
-        let is_built_in = folder.is_none();
-        is_built_in
-            || (self.folder() == folder
+    pub fn is_up_to_date(&self, file: &LessonFile, course: &Course) -> bool {
+        file.is_built_in()
+            || (self.folder() == file.canonical_folder()
+                && self.course.as_deref() == course.id()
                 && self.is_unchanged(file)
                 && self.file_number == file.stamp().and_then(file_number))
     }

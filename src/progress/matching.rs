@@ -38,32 +38,45 @@ type Records = BTreeMap<String, LessonRecord>;
 /// A record with its key.
 type Keyed<'a> = (&'a str, &'a LessonRecord);
 
-/// For each of [`Course::files_in_folder`], the key of its record.
+/// For each of [`Course::known_files`], the key of its record.
 pub fn match_records<'a>(records: &'a Records, course: &Course) -> Vec<Option<&'a str>> {
-    let mut matcher = Matcher::new(course.files_in_folder());
-    let own = in_folder(records, course.folder());
-    let Some(folder) = course.folder() else {
-        matcher.apply(Rule::SameId, &own, &mut |_| true);
+    let mut matcher = Matcher::new(course.known_files());
+    matcher.apply(Rule::SameId, &in_folder(records, None), &mut |_| true);
+    let folders: HashSet<&Path> = course.known_files().iter().filter_map(LessonFile::canonical_folder).collect();
+    if folders.is_empty() {
         return matcher.keys;
-    };
+    }
+    let (own, foreign): (Vec<Keyed>, Vec<Keyed>) =
+        keyed(records).partition(|(_, record)| record.identity.folder().is_some_and(|home| folders.contains(home)));
     for rule in AT_HOME {
         matcher.apply(rule, &own, &mut |_| true);
     }
 
-    // A record made in another folder is taken only if its lesson is no longer there.
-    let others: Vec<Keyed> = keyed(records).filter(|(_, record)| may_have_left(record, folder)).collect();
+    // A course with an `id` is the same course in any folder.
+    let (with_ids, foreign): (Vec<Keyed>, Vec<Keyed>) =
+        foreign.into_iter().partition(|(_, record)| course.id().is_some() && record.identity.course.is_some());
+    let same_course: Vec<Keyed> =
+        with_ids.into_iter().filter(|(_, record)| record.identity.course.as_deref() == course.id()).collect();
+    for rule in AT_HOME {
+        matcher.apply(rule, &same_course, &mut |_| true);
+    }
+
+    // Any other record made in another folder is taken only if its lesson is no longer there.
+    let others: Vec<Keyed> = foreign.into_iter().filter(|(_, record)| may_have_left(record, &folders)).collect();
     let mut still_at_home = HashMap::new();
     let mut has_left = |(key, record): Keyed<'a>| {
         let home = record.identity.folder();
-        leads_here(home, folder)
+        leads_here(home, &folders)
             || !still_at_home.entry(home).or_insert_with(|| keys_at_home(records, home)).contains(key)
     };
     for rule in FROM_ELSEWHERE {
         matcher.apply(rule, &others, &mut has_left);
     }
 
-    matcher.apply(Rule::Rewritten, &own, &mut |_| true);
-    matcher.apply(Rule::OldCopy, &own, &mut |_| true);
+    for rule in [Rule::Rewritten, Rule::OldCopy] {
+        matcher.apply(rule, &own, &mut |_| true);
+        matcher.apply(rule, &same_course, &mut |_| true);
+    }
     matcher.apply(Rule::OldCopy, &others, &mut has_left);
     matcher.keys
 }
@@ -76,22 +89,22 @@ fn in_folder<'a>(records: &'a Records, folder: Option<&Path>) -> Vec<Keyed<'a>> 
     keyed(records).filter(|(_, record)| record.identity.folder() == folder).collect()
 }
 
-/// Whether the record is from another folder, and its file there is not plainly the one that it was.
-fn may_have_left(record: &LessonRecord, here: &Path) -> bool {
+/// Whether the file of a record from another folder is not plainly the one that it was.
+fn may_have_left(record: &LessonRecord, here: &HashSet<&Path>) -> bool {
     let identity = &record.identity;
-    let Some(path) = identity.path().filter(|_| identity.folder() != Some(here)) else { return false };
+    let Some(path) = identity.path() else { return false };
     !identity.is_same_file(Stamp::of(path)) || leads_here(identity.folder(), here)
 }
 
 /// Whether a folder has been moved here, with a symbolic link left in its place.
-fn leads_here(folder: Option<&Path>, here: &Path) -> bool {
-    folder.is_some_and(|folder| canonical_folder(folder) == here)
+fn leads_here(folder: Option<&Path>, here: &HashSet<&Path>) -> bool {
+    folder.is_some_and(|folder| here.contains(&*canonical_folder(folder)))
 }
 
 /// The keys of the records that still belong to a lesson in this folder.
 fn keys_at_home<'a>(records: &'a Records, folder: Option<&Path>) -> HashSet<&'a str> {
     let Some(course) = folder.and_then(|folder| Course::in_folder(folder).ok()) else { return HashSet::new() };
-    let (mut matcher, own) = (Matcher::new(course.files_in_folder()), in_folder(records, folder));
+    let (mut matcher, own) = (Matcher::new(course.known_files()), in_folder(records, folder));
     for rule in AT_HOME {
         matcher.apply(rule, &own, &mut |_| true);
     }
@@ -144,7 +157,11 @@ impl<'a, 'f> Matcher<'a, 'f> {
         if by_shared.is_empty() {
             return pairs;
         }
-        for (index, file) in self.files.iter().enumerate().filter(|(index, _)| self.keys[*index].is_none()) {
+        let are_built_in = records.iter().all(|(_, record)| record.identity.path.is_none());
+        for (index, file) in self.files.iter().enumerate() {
+            if self.keys[index].is_some() || file.is_built_in() != are_built_in {
+                continue;
+            }
             let shared = rule.finds_in(file);
             let mut candidates: Vec<usize> =
                 shared.iter().filter_map(|it| by_shared.get(it)).flatten().copied().collect();
@@ -182,8 +199,8 @@ impl Rule {
     fn allows(self, record: &LessonRecord, file: &LessonFile) -> Option<Likeness> {
         let identity = &record.identity;
         // These two are the usual cases, and are settled without parsing the lesson's cells.
-        if file.path().is_none() || self == Self::Unchanged {
-            let is_same = file.path().is_none() || identity.is_unchanged(file);
+        if file.is_built_in() || self == Self::Unchanged {
+            let is_same = file.is_built_in() || identity.is_unchanged(file);
             return is_same.then(|| Likeness { same_file: identity.is_same_file(file.stamp()), ..Likeness::default() });
         }
         let have_different_ids = identity.id.as_deref().zip(file.id()).is_some_and(|(old, new)| old != new);

@@ -39,6 +39,8 @@ pub struct Prose(Arc<Shared>);
 #[derive(Debug, Default)]
 struct Shared {
     source: Box<str>,
+    /// What is shown in place of the source, once the blanks in that are filled in.
+    shown: Option<Box<str>>,
     /// What earlier texts of the lesson define.
     macros: Macros,
     /// The lines last asked for, since frame after frame asks for the same.
@@ -59,7 +61,7 @@ impl Prose {
 
     /// A text that may use these LaTeX macros. Those that it defines are added to them, for the texts after it.
     pub fn with_macros(text: &str, macros: &mut Macros) -> Self {
-        let prose = Self(Arc::new(Shared { source: text.into(), macros: macros.clone(), wrapped: Mutex::default() }));
+        let prose = Self(Arc::new(Shared { source: text.into(), macros: macros.clone(), ..Shared::default() }));
         if Macros::are_defined_in(text) {
             // A fault is reported by `faults`.
             prose.formulas().for_each(|formula| drop(macros.expand(&formula.latex(text))));
@@ -67,13 +69,23 @@ impl Prose {
         prose
     }
 
+    /// This text, to be shown as other Markdown. Its source, which saved progress knows it by, stays the same.
+    pub fn shown_as(&self, shown: &str) -> Self {
+        let (source, macros) = (self.0.source.clone(), self.0.macros.clone());
+        Self(Arc::new(Shared { source, shown: Some(shown.into()), macros, ..Shared::default() }))
+    }
+
     /// This text after some more Markdown, with the same macros.
     pub fn prefixed(&self, prefix: &str) -> Self {
-        Self::with_macros(&format!("{prefix}{}", self.source().trim_start()), &mut self.0.macros.clone())
+        Self::with_macros(&format!("{prefix}{}", self.shown().trim_start()), &mut self.0.macros.clone())
     }
 
     pub fn source(&self) -> &str {
         &self.0.source
+    }
+
+    fn shown(&self) -> &str {
+        self.0.shown.as_deref().unwrap_or(self.source())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -113,13 +125,13 @@ impl Prose {
     pub fn lines(&self, columns: usize, charset: Charset) -> Arc<[Line]> {
         let mut last = self.0.wrapped.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|last| (last.columns, last.charset) != (columns, charset));
-        let lines = || terminal::lines(self.source(), &self.0.macros, columns, charset).into();
+        let lines = || terminal::lines(self.shown(), &self.0.macros, columns, charset).into();
         last.get_or_insert_with(|| Box::new(Wrapped { columns, charset, lines: lines() })).lines.clone()
     }
 
     /// HTML with MathML. It holds no tag of the author's, runs nothing and fetches nothing.
     pub fn html(&self) -> String {
-        html::write(self.source(), &self.0.macros)
+        html::write(self.shown(), &self.0.macros)
     }
 
     /// Markdown that is as safe as [`Self::html`] in any viewer, and leaves nothing open for what follows it.
@@ -129,6 +141,6 @@ impl Prose {
 
     /// The same, spelled for a character set.
     pub fn markdown_in(&self, charset: Charset) -> String {
-        markdown::write(self.source(), &self.0.macros, charset)
+        markdown::write(self.shown(), &self.0.macros, charset)
     }
 }

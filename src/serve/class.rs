@@ -1,4 +1,4 @@
-//! The private folder that holds a class: its host key, its roster and each learner's progress.
+//! The private folder that holds a class: its host key, its roster, each learner's progress and the course as served.
 
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File};
@@ -16,11 +16,13 @@ use super::passphrase;
 use super::roster::{Learner, Roster};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Readers};
+use crate::lesson::{Snapshot, digest};
 
 const HOST_KEY: &str = "host_key";
 const ROSTER: &str = "roster.json";
 const COURSE: &str = "last_course";
 const LEARNERS: &str = "learners";
+const SNAPSHOTS: &str = "served";
 const ROSTER_VERSION: u32 = 1;
 
 #[derive(Clone, Debug)]
@@ -82,9 +84,20 @@ impl Class {
         Ok(bytes.map(|bytes| OsString::from_vec(bytes).into()))
     }
 
+    /// The last good version of the course at this absolute path. Two servers may give one class different courses.
+    pub fn snapshot(&self, course: &Path) -> Snapshot {
+        Snapshot::at(self.folder.join(SNAPSHOTS).join(format!("{:016x}", digest(course.as_os_str().as_bytes()))))
+    }
+
+    /// The same, with its folder made.
+    pub fn writable_snapshot(&self, course: &Path) -> Result<Snapshot, Diagnostic> {
+        let snapshot = self.snapshot(course);
+        make_private(snapshot.folder()).map_err(failure("write in", &self.folder))?;
+        Ok(snapshot)
+    }
+
     pub fn remember_course(&self, course: Option<&Path>) -> Result<(), Diagnostic> {
-        let path = course.and_then(|path| path.canonicalize().ok()).unwrap_or_default();
-        self.write(COURSE, path.as_os_str().as_bytes())
+        self.write(COURSE, course.unwrap_or(Path::new("")).as_os_str().as_bytes())
     }
 
     /// Changes the roster all at once, or, if `change` fails, not at all.

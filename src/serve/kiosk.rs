@@ -1,6 +1,7 @@
 //! One learner's notebook: a `downhill --kiosk` process in a pty, with nothing of the server's environment.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
@@ -52,7 +53,8 @@ pub fn window(columns: u32, rows: u32) -> Size {
 #[derive(Clone, Debug)]
 pub struct Launcher {
     pub program: PathBuf,
-    pub course: Option<PathBuf>,
+    /// What names the course, after `--kiosk`.
+    pub arguments: Vec<OsString>,
 }
 
 impl Launcher {
@@ -69,7 +71,7 @@ impl Launcher {
         modes.output_modes = output_modes;
         termios::tcsetattr(&pts, OptionalActions::Now, &modes)?;
 
-        let command = Command::new(&self.program).arg("--kiosk").args(&self.course).kill_on_drop(true);
+        let command = Command::new(&self.program).arg("--kiosk").args(&self.arguments).kill_on_drop(true);
         let command = command.env_clear().envs(&terminal.variables).env("DOWNHILL_STATE_DIR", progress);
         Ok(Kiosk { pty, process: Process(command.spawn(pts).map_err(io::Error::other)?) })
     }
@@ -125,7 +127,7 @@ mod tests {
         for (name, value) in [("LANG", "de_DE.UTF-8"), ("LC_ALL", "../x"), ("DOWNHILL_STATE_DIR", "x"), ("TZ", "x")] {
             terminal.set_locale(name, value.into());
         }
-        let launcher = Launcher { program, course: Some("course".into()) };
+        let launcher = Launcher { program, arguments: vec!["course".into()] };
         let mut shown = Vec::new();
         launcher.launch(&terminal, folder.path()).unwrap().pty.read_to_end(&mut shown).await.ok();
 

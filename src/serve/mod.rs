@@ -3,6 +3,7 @@
 mod authenticator;
 mod class;
 mod connection;
+mod follow;
 mod kiosk;
 mod limits;
 mod names;
@@ -16,6 +17,7 @@ mod state;
 
 pub use authenticator::GUEST;
 pub use class::Class;
+pub use follow::{News, follow, with_consequence};
 pub use limits::Limits;
 pub use names::{Entry, read_key, read_names};
 pub use report::{LearnerReport, Question, Report};

@@ -1,8 +1,8 @@
 //! The listening socket, from binding it to a clean stop.
 
+use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
@@ -38,11 +38,12 @@ pub struct Server {
 }
 
 impl Server {
-    /// Takes the address for a course, or for the built-in one. Each login and logout is reported to `log`.
+    /// Takes the address. Each notebook is started with `kiosk_arguments`.
+    /// Each login and logout is reported to `log`.
     pub fn bind(
         address: SocketAddr,
         class: Class,
-        course: Option<PathBuf>,
+        kiosk_arguments: Vec<OsString>,
         limits: Limits,
         log: SyncSender<String>,
     ) -> Result<Self, Diagnostic> {
@@ -63,7 +64,7 @@ impl Server {
         let state = ServerState {
             authenticator: Authenticator::new(class.clone(), guest)?,
             class,
-            launcher: Launcher { program: std::env::current_exe().map_err(cannot_serve)?, course },
+            launcher: Launcher { program: std::env::current_exe().map_err(cannot_serve)?, arguments: kiosk_arguments },
             limits,
             notebooks: Mutex::new(Slots::new(limits.notebooks)),
             ssh: Arc::new(protocol::config(host_key, &limits)),

@@ -3,17 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::watch::Watch;
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Course, Depth};
+use crate::lesson::{Course, Depth, Snapshot, Watch};
 use crate::notebook::{MenuEntry, Notebook, Position, Setup};
 use crate::progress::{Change, CourseProgress, RecordRef, Saver};
 
 /// How often to look for a notice while a save is under way.
 const NOTICE_PERIOD: Duration = Duration::from_millis(100);
+/// How often to look for edits: for an author, who is waiting to see them, and for each of a class's many learners.
+const AUTHOR_PERIOD: Duration = Duration::from_millis(150);
+const LEARNER_PERIOD: Duration = Duration::from_secs(1);
 
 pub struct OpenCourse {
     course: Course,
+    /// What a class's server gives in place of the teacher's own files.
+    snapshot: Option<Snapshot>,
     /// `None` where there is no folder to save in.
     saver: Option<Saver>,
     /// Of the lesson that is open.
@@ -29,12 +33,18 @@ struct OpenLesson {
 
 impl OpenCourse {
     /// Opens the lesson that was asked for, or else the one last open.
-    pub fn new(course: Course, saver: Option<Saver>, setup: Setup) -> Result<(Self, Notebook), Vec<Diagnostic>> {
+    pub fn new(
+        course: Course,
+        snapshot: Option<Snapshot>,
+        saver: Option<Saver>,
+        setup: Setup,
+    ) -> Result<(Self, Notebook), Vec<Diagnostic>> {
         let progress = read_progress(&course, saver.as_ref());
         let index = course.chosen.or_else(|| progress.last_open()).unwrap_or(0);
-        let OpenLesson { notebook, record, watch } = OpenLesson::new(&course, index, &progress, setup)?;
+        let OpenLesson { notebook, record, watch } =
+            OpenLesson::new(&course, snapshot.as_ref(), index, &progress, setup)?;
         saver.iter().for_each(|saver| saver.add(progress.updates()));
-        Ok((Self { course, saver, record, watch }, notebook))
+        Ok((Self { course, snapshot, saver, record, watch }, notebook))
     }
 
     /// Puts another lesson in the notebook's place, or shows that lesson's faults.
@@ -42,15 +52,24 @@ impl OpenCourse {
         self.save(notebook);
         let progress = read_progress(&self.course, self.saver.as_ref());
         self.add(progress.updates());
-        match OpenLesson::new(&self.course, index, &progress, notebook.setup) {
-            Ok(opened) => (*notebook, self.record, self.watch) = (opened.notebook, opened.record, opened.watch),
+        // The course may have lost lessons since the menu was drawn.
+        let index = index.min(self.course.all().len() - 1);
+        match OpenLesson::new(&self.course, self.snapshot.as_ref(), index, &progress, notebook.setup) {
+            Ok(opened) => {
+                (*notebook, self.record) = (opened.notebook, opened.record);
+                // The snapshot's watch goes on, since it may have changed since it was read.
+                if self.snapshot.is_none() {
+                    self.watch = opened.watch;
+                }
+            }
             Err(faults) => notebook.show_faults(faults),
         }
     }
 
     pub fn show_menu(&mut self, notebook: &mut Notebook) {
         self.save(notebook);
-        self.list_again(notebook);
+        // A course that cannot be listed now stays as it was.
+        self.list_again(notebook).ok();
         let progress = read_progress(&self.course, self.saver.as_ref());
         let entry = |index| {
             let file = self.course.file(index);
@@ -97,7 +116,16 @@ impl OpenCourse {
 
     fn reload(&mut self, notebook: &mut Notebook) {
         self.save(notebook);
-        self.list_again(notebook);
+        let is_kiosk = notebook.setup.kiosk;
+        // Faults are for the author. A learner keeps the version that they have.
+        let show_faults = |notebook: &mut Notebook, faults| {
+            if !is_kiosk {
+                notebook.show_faults(faults);
+            }
+        };
+        if let Err(fault) = self.list_again(notebook) {
+            return show_faults(notebook, vec![fault]);
+        }
         let (index, key) = (notebook.index(), self.record.key.as_str());
         let mut progress = read_progress(&self.course, self.saver.as_ref());
         if progress.key(index).is_none() && !progress.is_in_use(key) {
@@ -109,20 +137,24 @@ impl OpenCourse {
             return self.open(renamed.unwrap_or(index), notebook);
         }
         let reading = self.course.read(index, Depth::Open);
-        self.watch.add(reading.files.iter().cloned());
+        if self.snapshot.is_none() {
+            self.watch.add(reading.files.iter().cloned());
+        }
         match reading.opened() {
             Ok(lesson) => {
                 self.add(progress.updates());
                 notebook.reload(lesson);
             }
-            Err(faults) => notebook.show_faults(faults),
+            Err(faults) => show_faults(notebook, faults),
         }
     }
 
-    fn list_again(&mut self, notebook: &mut Notebook) {
-        let (course, index) = self.course.listed_again(notebook.index());
+    fn list_again(&mut self, notebook: &mut Notebook) -> Result<(), Diagnostic> {
+        let mut course = self.snapshot.as_ref().map_or_else(|| self.course.find_again(), Snapshot::read)?;
+        let index = course.keep_offering(self.course.file(notebook.index()));
         notebook.position = position(&course, index);
         self.course = course;
+        Ok(())
     }
 
     fn add(&self, changes: impl IntoIterator<Item = Change>) {
@@ -133,9 +165,19 @@ impl OpenCourse {
 }
 
 impl OpenLesson {
-    fn new(course: &Course, index: usize, progress: &CourseProgress, setup: Setup) -> Result<Self, Vec<Diagnostic>> {
+    fn new(
+        course: &Course,
+        snapshot: Option<&Snapshot>,
+        index: usize,
+        progress: &CourseProgress,
+        setup: Setup,
+    ) -> Result<Self, Vec<Diagnostic>> {
         // The watch starts before the reading, so that a save in between is not missed.
-        let mut watch = Watch::new(course.path(index).filter(|_| !setup.kiosk));
+        let mut watch = Watch::new([], if setup.kiosk { LEARNER_PERIOD } else { AUTHOR_PERIOD });
+        match snapshot {
+            Some(snapshot) => watch.add([snapshot.index_file()]),
+            None => watch.add(course.path(index).into_iter().chain(course.list_file())),
+        };
         let lesson = course.open(index).map_err(|faults| match setup.kiosk {
             true => vec![
                 Diagnostic::error(format!("lesson {} has a fault in it", index + 1))
@@ -143,7 +185,7 @@ impl OpenLesson {
             ],
             false => faults,
         })?;
-        if !setup.kiosk {
+        if snapshot.is_none() {
             watch.add(lesson.outline.table_files.iter().cloned());
         }
         let saved = progress.record(index).cloned().unwrap_or_default();

@@ -3,6 +3,5 @@
 mod course;
 mod session;
 pub mod terminal;
-mod watch;
 
 pub use session::{Options, Subject, run};

@@ -9,13 +9,14 @@ use super::course::OpenCourse;
 use super::terminal::{self, Event, Terminal};
 use crate::diagnostic::Diagnostic;
 use crate::files;
-use crate::lesson::{Course, Lesson};
+use crate::lesson::{Course, Lesson, Snapshot};
 use crate::notation::Charset;
 use crate::notebook::{Effect, Notebook, Position, Setup};
 use crate::progress::{LessonRecord, Saver, Store, state_dir};
 
 pub enum Subject {
-    Course(Course),
+    /// With the snapshot that it was read from, if a class's server gave one.
+    Course(Course, Option<Snapshot>),
     /// A lesson with no file, and so no progress.
     Experiment(Lesson),
 }
@@ -73,8 +74,8 @@ impl Session {
         let ascii = options.ascii || store.as_ref().is_some_and(Store::prefers_ascii);
         let charset = if ascii { Charset::Ascii } else { terminal::charset() };
         let setup = Setup { columns: 80, rows: 24, charset, kiosk: options.kiosk };
-        let course = match subject {
-            Subject::Course(course) => course,
+        let (course, snapshot) = match subject {
+            Subject::Course(course, snapshot) => (course, snapshot),
             Subject::Experiment(lesson) => {
                 let notebook = Notebook::new(lesson, Position::default(), LessonRecord::default(), setup);
                 return Ok(Self { notebook, course: None, store, saver: None, needs_drawing: true });
@@ -82,7 +83,7 @@ impl Session {
         };
         let saver = store.clone().map(Saver::start).transpose();
         let saver = saver.map_err(|error| vec![Diagnostic::error(format!("cannot start a thread: {error}"))])?;
-        let (course, mut notebook) = OpenCourse::new(course, saver.clone(), setup)?;
+        let (course, mut notebook) = OpenCourse::new(course, snapshot, saver.clone(), setup)?;
         if let Err(fault) = folder {
             notebook.notify(format!("Progress cannot be saved, since {}.", fault.sentence()));
         }
@@ -193,7 +194,7 @@ fn write_experiment(notebook: &Notebook, name: &str) -> Result<String, Diagnosti
     if path.extension().is_none_or(|extension| extension != "toml") {
         path.add_extension("toml");
     }
-    let text = notebook.experiment(std::path::absolute(&path).ok().as_deref().and_then(Path::parent));
+    let text = notebook.experiment(std::path::absolute(&path).ok().as_deref().and_then(Path::parent))?;
     match files::create(&path, text.as_bytes()) {
         Ok(()) => Ok(path.display().to_string()),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {

@@ -11,6 +11,7 @@ macro_rules! classroom {
 }
 
 mod classroom;
+mod edits;
 mod lessons;
 mod logins;
 mod report;

@@ -15,6 +15,7 @@ const TUTORIAL: &str = include_str!("../../docs/first-lesson.md");
 const FORMAT: &str = include_str!("../../docs/lesson-format.md");
 const RULES: &str = include_str!("../../docs/rules.md");
 const ARRAYS: &str = include_str!("../../docs/arrays.md");
+const COURSE: &str = include_str!("../../docs/course.md");
 const FORMULAS: &str = include_str!("../../docs/formulas.md");
 
 fn downhill(folder: &Path, arguments: &[&str]) -> Output {
@@ -35,6 +36,10 @@ fn follow(page: &str) {
     for pair in events.windows(2) {
         let [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(fence))), Event::Text(text)] = pair else { continue };
         match fence.split(' ').collect::<Vec<_>>()[..] {
+            ["toml", file @ "ml101/course.toml"] => {
+                name = file.to_owned();
+                fs::write(folder.join(file), &**text).unwrap();
+            }
             ["csv", file] => fs::write(folder.join(file), &**text).unwrap(),
             ["toml", file] => (name, lesson) = (file.to_owned(), text.to_string()),
             ["toml"] => lesson += text,
@@ -86,7 +91,7 @@ fn value(formula: &str) -> Option<f64> {
 
 #[test]
 fn each_page_can_be_followed_to_the_letter() {
-    [TUTORIAL, FORMAT, FORMULAS, RULES, ARRAYS].into_iter().for_each(follow);
+    [TUTORIAL, FORMAT, FORMULAS, RULES, ARRAYS, COURSE].into_iter().for_each(follow);
 }
 
 #[test]

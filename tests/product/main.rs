@@ -4,6 +4,7 @@
 #[cfg(all(unix, feature = "serve"))]
 mod class;
 mod commands;
+mod course;
 mod data_files;
 mod docs;
 mod export;

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use crate::files::Stamp;
 
-const PERIOD: Duration = Duration::from_millis(150);
 /// A file that has changed must then stay the same for this long, so that half a save is not read.
 const SETTLE: Duration = Duration::from_millis(40);
 
@@ -15,20 +14,25 @@ pub struct Watch {
     files: HashMap<PathBuf, Option<Stamp>>,
     /// Whether any file differed at the last look.
     was_changing: bool,
+    period: Duration,
     due: Instant,
 }
 
 impl Watch {
-    pub fn new(files: impl IntoIterator<Item = PathBuf>) -> Self {
-        let mut watch = Self { files: HashMap::new(), was_changing: false, due: Instant::now() + PERIOD };
+    /// Looks at the files once in each period.
+    pub fn new(files: impl IntoIterator<Item = PathBuf>, period: Duration) -> Self {
+        let mut watch = Self { files: HashMap::new(), was_changing: false, period, due: Instant::now() + period };
         watch.add(files);
         watch
     }
 
-    pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) {
+    /// Says whether any of the files is new to it.
+    pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) -> bool {
+        let before = self.files.len();
         for path in files {
             self.files.entry(path).or_insert_with_key(|path| Stamp::of(path));
         }
+        self.files.len() > before
     }
 
     /// How long until it next looks, if there is anything to look at.
@@ -47,7 +51,7 @@ impl Watch {
             is_changing |= now != *known;
             *known = now;
         }
-        self.due = Instant::now() + if is_changing { SETTLE } else { PERIOD };
+        self.due = Instant::now() + if is_changing { SETTLE } else { self.period };
         std::mem::replace(&mut self.was_changing, is_changing) && !is_changing
     }
 }
