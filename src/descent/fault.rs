@@ -14,7 +14,7 @@ impl Fault {
         Self { key: key.into(), diagnostic }
     }
 
-    pub(super) fn error(key: impl Into<String>, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn error(key: impl Into<String>, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::new(key, Diagnostic::error(message).help(help))
     }
 

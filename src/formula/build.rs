@@ -17,7 +17,7 @@ pub trait Scope {
 
     /// Fresh draws: between 0 and 1 for `uniform`, and with mean 0 and standard deviation 1 for `normal`.
     fn draws(&mut self, _graph: &mut Graph, _function: Function, _shape: Shape) -> Result<Node, Diagnostic> {
-        Err(Diagnostic::error("random draws exist only in `generate` and `start`")
+        Err(Diagnostic::error("random draws exist only in `generate`, `start` and `vary`")
             .help("generate a column of draws under [data], and use that"))
     }
 
@@ -156,6 +156,8 @@ impl Builder<'_> {
                 Ok(self.graph.broadcast(zero, shape))
             }
             Function::Uniform | Function::Normal => self.draws(function, arguments),
+            Function::Integer => self.integer(arguments),
+            Function::Choice => self.choice(arguments),
             Function::Columns => Err(Diagnostic::error("`columns` takes the names of two columns")),
         }
     }
@@ -285,6 +287,28 @@ impl Builder<'_> {
             if function == Function::Uniform { self.graph.binary(Op::Subtract, second, first) } else { second };
         let offset = self.graph.binary(Op::Multiply, spread, draws);
         Ok(self.graph.binary(Op::Add, first, offset))
+    }
+
+    fn integer(&mut self, ends: &[usize]) -> Outcome {
+        let [low, high] = [ends[0], ends[1]].map(|end| self.graph.number(self.node(end)).filter(|end| end.fract() == 0.0));
+        let Some((low, high)) = low.zip(high).filter(|(low, high)| low <= high) else {
+            return Err(Diagnostic::error("`integer` takes two whole numbers, the lower first")
+                .help("write it like `integer(2, 9)`, which includes both ends"));
+        };
+        let (low, offset) = (self.graph.constant(low), self.draw_below(high - low + 1.0)?);
+        Ok(self.graph.binary(Op::Add, low, offset))
+    }
+
+    fn choice(&mut self, options: &[usize]) -> Outcome {
+        let (list, index) = (self.list(options)?, self.draw_below(options.len() as f64)?);
+        self.graph.index(list, &[index]).ok_or_else(|| Diagnostic::error("`choice` takes numbers, or vectors"))
+    }
+
+    /// A whole number from 0 up to, but not including, `count`.
+    fn draw_below(&mut self, count: f64) -> Outcome {
+        let (count, unit) = (self.graph.constant(count), self.scope.draws(self.graph, Function::Uniform, Shape::Number)?);
+        let scaled = self.graph.binary(Op::Multiply, count, unit);
+        Ok(self.graph.unary(Op::Floor, scaled))
     }
 
     /// The shape that a term such as `[8, 2]` describes.

@@ -17,7 +17,7 @@ pub use graph::{Breakdown, Graph, Node, Range, Values};
 pub use names::Known;
 pub use operation::Op;
 pub use program::{Columns, Precision, Program, RowUse, Rows, add_scaled, copy, divide, dot, range_of};
-pub use syntax::{Formula, Function, Leaf, Statement, Term, TermKind, constant, is_function, quoted};
+pub use syntax::{Formula, Function, Leaf, Statement, Term, TermKind, constant, is_function, quoted, replace_names};
 
 use crate::diagnostic::Diagnostic;
 

@@ -1,5 +1,6 @@
 //! What a teacher would say beside a run: its diagnosis, its arithmetic, and what went wrong in a guess.
 
+mod answer;
 mod arithmetic;
 mod diagnosis;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod kind;
 mod vector;
 mod wording;
 
+pub use answer::{FormulaKey, Mark, NumberKey, Slope, agrees};
 pub use arithmetic::{arithmetic, entry_in_full, prompt, rule_lines};
 pub use diagnosis::{Diagnosis, diagnose};
 pub use guess::{Mistake, Verdict, judge};

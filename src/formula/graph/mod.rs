@@ -7,6 +7,7 @@ mod nodes;
 mod printer;
 mod properties;
 mod range;
+mod rounding;
 
 pub(super) use evaluate::choose;
 pub use evaluate::{Breakdown, Values};

@@ -22,9 +22,11 @@ pub enum Function {
     Zeros,
     Uniform,
     Normal,
+    Integer,
+    Choice,
 }
 
-use Function::{Columns, Entrywise, If, LogSumExp, Mean, Norm, Normal, Softmax, Sum, Transpose, Uniform, Zeros};
+use Function::*;
 
 /// Before a bracket, these names always mean the function.
 const RESERVED: [(&str, Function); 19] = [
@@ -50,7 +52,7 @@ const RESERVED: [(&str, Function); 19] = [
 ];
 
 /// A user's own name hides one of these, even before a bracket.
-const HIDEABLE: [(&str, Function); 12] = [
+const HIDEABLE: [(&str, Function); 14] = [
     ("sign", Entrywise(Op::Sign)),
     ("relu", Entrywise(Op::Relu)),
     ("softplus", Entrywise(Op::Softplus)),
@@ -63,6 +65,8 @@ const HIDEABLE: [(&str, Function); 12] = [
     ("transpose", Transpose),
     ("columns", Columns),
     ("zeros", Zeros),
+    ("integer", Integer),
+    ("choice", Choice),
 ];
 
 /// What stands before a function's name in code that is pasted from Python or JavaScript.
@@ -102,6 +106,8 @@ impl Function {
             Zeros => (1..=1, "[8, 2]"),
             Uniform => (2..=3, "low, high"),
             Normal => (2..=3, "mean, sd"),
+            Integer => (2..=2, "low, high"),
+            Choice => (2..=1000, "a, b, c"),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! From text to a tree of terms.
 
 mod functions;
+mod paper;
 mod parser;
 mod statements;
 mod token;
@@ -10,5 +11,5 @@ pub(super) use functions::unknown_function;
 pub use functions::{Function, constant, is_function};
 pub use statements::Statement;
 pub(super) use token::RAISED;
-pub use token::quoted;
+pub use token::{quoted, replace_names};
 pub use tree::{Formula, Leaf, Term, TermKind};

@@ -15,7 +15,8 @@
 use std::ops::Range;
 
 use super::functions::{self, Function, is_function, unknown_function};
-use super::token::{RAISED, Token, tokens};
+use super::paper::as_on_paper;
+use super::token::{RAISED, Token, Tokens, tokens};
 use super::tree::{Formula, Leaf, Term, TermKind};
 use crate::diagnostic::{Diagnostic, closest};
 use crate::formula::{MAX_CHARACTERS, MAX_LEVELS, Op};
@@ -28,11 +29,24 @@ impl Formula {
 
     /// `is_own` says whether the user has given a name a meaning, which may hide a function.
     pub fn parse_among(text: &str, is_own: &dyn Fn(&str) -> bool) -> Result<Self, Diagnostic> {
+        Self::parse_tokens(text, is_own, |tokens| tokens)
+    }
+
+    /// Parses a learner's answer, which may write these names as on paper: `θ₀` for `theta0`, and `wx` for `w*x`.
+    pub fn parse_answer(text: &str, names: &[&str]) -> Result<Self, Diagnostic> {
+        Self::parse_tokens(text, &|name| names.contains(&name), |tokens| as_on_paper(tokens, names))
+    }
+
+    fn parse_tokens(
+        text: &str,
+        is_own: &dyn Fn(&str) -> bool,
+        respell: impl FnOnce(Tokens) -> Tokens,
+    ) -> Result<Self, Diagnostic> {
         if let Some((past, _)) = text.char_indices().nth(MAX_CHARACTERS) {
             let message = format!("a formula may have at most {} characters", count(MAX_CHARACTERS as u64));
             return Err(Diagnostic::error(message).at(past..text.len()).help("shorten it"));
         }
-        let mut parser = Parser { text, is_own, tokens: tokens(text)?, at: 0, levels: 0, terms: Vec::new() };
+        let mut parser = Parser { text, is_own, tokens: respell(tokens(text)?), at: 0, levels: 0, terms: Vec::new() };
         parser.formula()?;
         parser.expect(&Token::End, 0..0)?;
         Ok(Self { text: text.to_owned(), terms: parser.terms })
@@ -42,7 +56,7 @@ impl Formula {
 struct Parser<'a> {
     text: &'a str,
     is_own: &'a dyn Fn(&str) -> bool,
-    tokens: Vec<(Token, Range<usize>)>,
+    tokens: Tokens,
     /// The next token.
     at: usize,
     levels: usize,

@@ -55,7 +55,10 @@ const SIGNS: [(&str, Op); 25] = [
 ];
 pub const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
-pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Range<usize>)>, Diagnostic> {
+/// Each token with its place in the text.
+pub(super) type Tokens = Vec<(Token, Range<usize>)>;
+
+pub(super) fn tokens(text: &str) -> Result<Tokens, Diagnostic> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -70,6 +73,27 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Range<usize>)>, Diagnosti
     let end = text.trim_end().len();
     tokens.push((Token::End, end..end));
     Ok(tokens)
+}
+
+/// A formula or a rule, with each name that `value` gives a text for replaced by that text, in brackets if it needs them.
+pub fn replace_names(text: &str, value: impl Fn(&str) -> Option<String>) -> String {
+    let (mut replaced, mut rest) = (String::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let (token, length) = match next(rest, first) {
+            _ if first == '#' => (Token::End, rest.find('\n').unwrap_or(rest.len())),
+            Ok(read) => read,
+            Err(_) => (Token::End, first.len_utf8()),
+        };
+        let follows_value = replaced.trim_end_matches(' ').ends_with(|c| continues_name(c) || ".)]".contains(c));
+        let follows_word = ["and", "or"].iter().any(|word| replaced.trim_end().ends_with(&format!(" {word}")));
+        match if let Token::Name(name) = &token { value(name) } else { None } {
+            Some(value) if value.starts_with('-') || (follows_value && !follows_word) => replaced += &format!("({value})"),
+            Some(value) => replaced += &value,
+            None => replaced += &rest[..length],
+        }
+        rest = &rest[length..];
+    }
+    replaced
 }
 
 /// The token that `rest` starts with, and its length.

@@ -6,6 +6,7 @@ mod tests;
 
 pub use mistake::Mistake;
 
+use super::answer::rounding_of;
 use super::{brief, fits};
 use crate::descent::{Run, Step};
 use crate::diagnostic::Diagnostic;
@@ -160,13 +161,5 @@ fn read(run: &Run, step: &Step, typed: &str) -> Result<(f64, f64), Diagnostic> {
             .at(0..text.len())
             .help("type a number, or arithmetic such as 1 - 0.1*2"));
     }
-    let number = text.trim().trim_start_matches(['-', '−', '+']).trim_start().to_lowercase();
-    let (mantissa, exponent) = number.split_once('e').unwrap_or((&number, "0"));
-    let last_digit = match mantissa.split_once('.') {
-        Some((_, decimals)) => -(decimals.len() as f64),
-        // The zeros that end 4200 may be only for show.
-        None => (mantissa.len() - mantissa.trim_end_matches('0').len()).min(mantissa.len().saturating_sub(2)) as f64,
-    };
-    let power = number.parse::<f64>().and(exponent.parse::<f64>()).map(|exponent| exponent + last_digit);
-    Ok((value, power.map_or(0.0, |power| 0.5 * 10_f64.powf(power))))
+    Ok((value, rounding_of(&text)))
 }
