@@ -7,7 +7,7 @@ mod diagnosis;
 mod fixtures;
 mod guess;
 mod kind;
-
+mod matching;
 mod vector;
 mod wording;
 
@@ -16,4 +16,5 @@ pub use arithmetic::{arithmetic, entry_in_full, prompt, rule_lines};
 pub use diagnosis::{Diagnosis, diagnose};
 pub use guess::{Mistake, Verdict, judge};
 pub use kind::Kind;
+pub use matching::{MATCHED_STEPS, Matching};
 use wording::{brief, fits};

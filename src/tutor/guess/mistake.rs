@@ -76,7 +76,7 @@ impl Mistake {
     }
 
     /// What was done, and what to do instead. It follows "You get your answer".
-    pub(super) fn lesson(self) -> &'static str {
+    pub(in crate::tutor) fn lesson(self) -> &'static str {
         match self {
             WrongSign => "by going with the slope, which is uphill. Subtract the step; a negative slope then adds.",
             RateLeftOut => "with the rate left out. Multiply by the rate before you subtract.",
@@ -96,7 +96,7 @@ impl Mistake {
             UnhalvedRate => "at the full rate. The cost does not fall enough there, so the rate shrinks until it does.",
             OfTheRule(lesson) => lesson,
             ForgotMemory => "by starting from 0. The rule keeps what it worked out in the last step, and builds on it.",
-            PlainStep => "from a plain step. This method does more with the slope: see the rule's last line.",
+            PlainStep => "from a plain step. This method does more with the slope than multiply it by the rate.",
             ForgotPenalty => "without the penalty. Its slope is added to that of the rows.",
             AllRows => "from all of the rows. This step sees only its own batch.",
             OldRate => "with the last step's rate. The rate has changed since.",
@@ -108,7 +108,7 @@ impl Mistake {
     }
 
     /// Each slip that could be made in the step, with the parameters that it leads to.
-    pub(super) fn all_landings(settings: &Settings, step: &Step, last: Option<&Step>) -> Vec<(Self, Vec<f64>)> {
+    pub(in crate::tutor) fn all_landings(settings: &Settings, step: &Step, last: Option<&Step>) -> Vec<(Self, Vec<f64>)> {
         let attempt = Attempt { settings, step, inputs: step.inputs(settings), last };
         let of_any_rule = |mistakes: &[Self]| {
             let landings = |&mistake: &Self| attempt.landings(mistake).into_iter().map(move |to| (mistake, to));
