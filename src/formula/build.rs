@@ -290,7 +290,8 @@ impl Builder<'_> {
     }
 
     fn integer(&mut self, ends: &[usize]) -> Outcome {
-        let [low, high] = [ends[0], ends[1]].map(|end| self.graph.number(self.node(end)).filter(|end| end.fract() == 0.0));
+        let [low, high] =
+            [ends[0], ends[1]].map(|end| self.graph.number(self.node(end)).filter(|end| end.fract() == 0.0));
         let Some((low, high)) = low.zip(high).filter(|(low, high)| low <= high) else {
             return Err(Diagnostic::error("`integer` takes two whole numbers, the lower first")
                 .help("write it like `integer(2, 9)`, which includes both ends"));
@@ -306,7 +307,8 @@ impl Builder<'_> {
 
     /// A whole number from 0 up to, but not including, `count`.
     fn draw_below(&mut self, count: f64) -> Outcome {
-        let (count, unit) = (self.graph.constant(count), self.scope.draws(self.graph, Function::Uniform, Shape::Number)?);
+        let (count, unit) =
+            (self.graph.constant(count), self.scope.draws(self.graph, Function::Uniform, Shape::Number)?);
         let scaled = self.graph.binary(Op::Multiply, count, unit);
         Ok(self.graph.unary(Op::Floor, scaled))
     }

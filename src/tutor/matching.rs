@@ -104,7 +104,13 @@ impl Trial {
             changed.ok().map(|settings| Run::new(Arc::new(settings)))
         };
         let moved = vec![0.0; offsets.len()];
-        Some(Self { wanted: run(reference, 0.0)?, nudged: run(reference, ROUNDING)?, given: run(learner, 0.0)?, moved, miss: None })
+        Some(Self {
+            wanted: run(reference, 0.0)?,
+            nudged: run(reference, ROUNDING)?,
+            given: run(learner, 0.0)?,
+            moved,
+            miss: None,
+        })
     }
 
     /// Takes a step of each run. Says whether the reference took it, and did so whatever the rounding.
@@ -120,7 +126,9 @@ impl Trial {
         }
         let slack = self.slack();
         let first_miss = |run: &Run, share: f64| {
-            let is_off = |entry: &usize| (run.parameters()[*entry] - self.wanted.parameters()[*entry]).abs() > share * slack[*entry];
+            let is_off = |entry: &usize| {
+                (run.parameters()[*entry] - self.wanted.parameters()[*entry]).abs() > share * slack[*entry]
+            };
             (0..slack.len()).find(is_off)
         };
         if self.wanted.step() < step || self.nudged.step() < step || first_miss(&self.nudged, 0.1).is_some() {
@@ -148,7 +156,9 @@ impl Trial {
     fn describe_miss(&self, entry: usize, slack: &[f64], before_last: Option<&Step>) -> String {
         let Some(step) = self.wanted.last_step() else { return String::new() };
         let (old, wanted, given) = (&step.before.parameters, self.wanted.parameters(), self.given.parameters());
-        let is_at = |point: &[f64], entry: usize| (given[entry] - point[entry]).abs() <= slack[entry].max(1e-9 * point[entry].abs());
+        let is_at = |point: &[f64], entry: usize| {
+            (given[entry] - point[entry]).abs() <= slack[entry].max(1e-9 * point[entry].abs())
+        };
         let count = digits_to_tell(given[entry], wanted[entry]);
         let name = brief(&symbol(&self.wanted.settings().names()[entry], Charset::Unicode));
         let [got, want] = [given[entry], wanted[entry]].map(|value| digits(value, count));
@@ -158,14 +168,21 @@ impl Trial {
         // A slip may be made for one parameter and not for another.
         let slips = Mistake::all_landings(self.wanted.settings(), step, before_last);
         let in_all = slips.iter().find(|(_, point)| (0..given.len()).all(|entry| is_at(point, entry)));
-        let in_part = || slips.iter().find(|(_, point)| (0..given.len()).all(|entry| is_at(point, entry) || is_at(wanted, entry)));
+        let in_part = || {
+            slips.iter().find(|(_, point)| (0..given.len()).all(|entry| is_at(point, entry) || is_at(wanted, entry)))
+        };
         let ratio = (given[entry] - old[entry]) / (wanted[entry] - old[entry]);
         let scaled: Vec<f64> = old.iter().zip(wanted).map(|(old, new)| old + ratio * (new - old)).collect();
-        let is_scaled = given.len() > 1 && ratio > 0.0 && short(ratio) != "1" && (0..given.len()).all(|entry| is_at(&scaled, entry));
+        let is_scaled = given.len() > 1
+            && ratio > 0.0
+            && short(ratio) != "1"
+            && (0..given.len()).all(|entry| is_at(&scaled, entry));
         match in_all.or_else(in_part) {
             _ if is_at(old, entry) => opening,
             Some((mistake, _)) => format!("{opening} You get that {}", mistake.lesson()),
-            None if is_scaled => format!("{opening} Your step points the right way, but is {} times as long.", short(ratio)),
+            None if is_scaled => {
+                format!("{opening} Your step points the right way, but is {} times as long.", short(ratio))
+            }
             None => opening,
         }
     }
@@ -219,16 +236,36 @@ mod tests {
     #[test]
     fn a_miss_shows_the_first_step_that_differs_and_names_the_slip() {
         let cases = [
-            (VALLEY, "", "theta = theta + rate*g", "At step 1, x goes to 10.5, but should go to 9.5. You get that by going with"),
+            (
+                VALLEY,
+                "",
+                "theta = theta + rate*g",
+                "At step 1, x goes to 10.5, but should go to 9.5. You get that by going with",
+            ),
             (VALLEY, "", "x = x - rate*x", "At step 1, y stays at 1, but should go to 0.5."),
-            (VALLEY, "", "theta = theta - 0.05*g", "It matches here, but not at another rate. At step 1, x goes to 9.5"),
+            (
+                VALLEY,
+                "",
+                "theta = theta - 0.05*g",
+                "It matches here, but not at another rate. At step 1, x goes to 9.5",
+            ),
             (VALLEY, "", "x = 10*(1 - rate)^(t + 1); y -= 10*rate*y", "It matches here, but not from another start."),
             (VALLEY, "", "theta = theta - rate*g/t", "Your run cannot take step 1"),
-            (VALLEY, "method = 'momentum'", "theta -= rate*g", "At step 2, x goes to 9.025, but should go to 8.575. You get that without the old velocity"),
+            (
+                VALLEY,
+                "method = 'momentum'",
+                "theta -= rate*g",
+                "At step 2, x goes to 9.025, but should go to 8.575. You get that without the old velocity",
+            ),
             (VALLEY, "method = 'momentum'", "v = 0.9*v + 0.1*g; theta -= rate*v", "but is 0.1 times as long"),
             (LINE, "", "e = w*x + b - y; w -= rate*sum(e*x); b -= rate*sum(e)", "by adding up the rows' slopes"),
             (LINE, "", "e = w*x + b - y; w -= rate*mean(e); b -= rate*mean(e)", "with the error alone"),
-            (LINE, "", "w -= rate*mean((w*x + b - y)*x); b -= rate*mean(w*x + b - y)", "by moving one parameter before"),
+            (
+                LINE,
+                "",
+                "w -= rate*mean((w*x + b - y)*x); b -= rate*mean(w*x + b - y)",
+                "by moving one parameter before",
+            ),
             ("function = '1e-7*x'\nstart = { x = 1000 }\nrate = 1", "", "x = x + rate*1e-7", "At step 1"),
         ];
         for (cost, reference, rule, expected) in cases {

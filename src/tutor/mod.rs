@@ -8,6 +8,7 @@ mod fixtures;
 mod guess;
 mod kind;
 mod matching;
+mod passes;
 mod vector;
 mod wording;
 
@@ -17,4 +18,5 @@ pub use diagnosis::{Diagnosis, diagnose};
 pub use guess::{Mistake, Verdict, judge};
 pub use kind::Kind;
 pub use matching::{MATCHED_STEPS, Matching};
+pub use passes::{Stage, StageWorking, TableRow, Walk};
 use wording::{brief, fits};

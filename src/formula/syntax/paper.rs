@@ -10,7 +10,9 @@ pub fn as_on_paper(tokens: Tokens, names: &[&str]) -> Tokens {
     let mut read = Tokens::new();
     for (token, span) in tokens {
         let word = match &token {
-            Token::Name(word) if word.len() == span.len() && (names.contains(&word.as_str()) || !is_function(word)) => word,
+            Token::Name(word) if word.len() == span.len() && (names.contains(&word.as_str()) || !is_function(word)) => {
+                word
+            }
             _ => {
                 read.push((token, span));
                 continue;
@@ -18,7 +20,8 @@ pub fn as_on_paper(tokens: Tokens, names: &[&str]) -> Tokens {
         };
         let parts = parts(word, names).unwrap_or_default();
         // In `1/wx` and `e^-wx` the second factor could belong to either side, so there the names must be spelled out.
-        let mut before = read.iter().rev().map(|(token, _)| token).skip_while(|token| **token == Token::Sign(Op::Subtract));
+        let mut before =
+            read.iter().rev().map(|(token, _)| token).skip_while(|token| **token == Token::Sign(Op::Subtract));
         let is_open = matches!(before.next(), Some(Token::Sign(Op::Divide | Op::Power)));
         if parts.is_empty() || (parts.len() > 1 && is_open) {
             read.push((token, span));
@@ -39,7 +42,8 @@ pub fn as_on_paper(tokens: Tokens, names: &[&str]) -> Tokens {
 /// Whether the last token is one of the names, and is no divisor or exponent.
 fn follows_factor(read: &Tokens, names: &[&str]) -> bool {
     let mut earlier = read.iter().rev().map(|(token, _)| token);
-    let is_name = matches!(earlier.next(), Some(Token::Name(name)) if names.contains(&name.as_str()) || constant(name).is_some());
+    let is_name =
+        matches!(earlier.next(), Some(Token::Name(name)) if names.contains(&name.as_str()) || constant(name).is_some());
     let before = earlier.find(|token| **token != Token::Sign(Op::Subtract));
     is_name && !matches!(before, Some(Token::Sign(Op::Divide | Op::Power)))
 }

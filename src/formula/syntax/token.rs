@@ -87,7 +87,9 @@ pub fn replace_names(text: &str, value: impl Fn(&str) -> Option<String>) -> Stri
         let follows_value = replaced.trim_end_matches(' ').ends_with(|c| continues_name(c) || ".)]".contains(c));
         let follows_word = ["and", "or"].iter().any(|word| replaced.trim_end().ends_with(&format!(" {word}")));
         match if let Token::Name(name) = &token { value(name) } else { None } {
-            Some(value) if value.starts_with('-') || (follows_value && !follows_word) => replaced += &format!("({value})"),
+            Some(value) if value.starts_with('-') || (follows_value && !follows_word) => {
+                replaced += &format!("({value})")
+            }
             Some(value) => replaced += &value,
             None => replaced += &rest[..length],
         }

@@ -146,7 +146,11 @@ impl<'a> Marker<'a> {
         for (name, [low, high]) in &self.key.domain {
             let path = format!("domain.{name}");
             if low >= high || (low.is_infinite() && high.is_infinite()) {
-                return Err(Fault::error(path, "a domain must run from low to high", "write it like [0, 5] or [0, inf]"));
+                return Err(Fault::error(
+                    path,
+                    "a domain must run from low to high",
+                    "write it like [0, 5] or [0, inf]",
+                ));
             }
             if self.key.define.contains_key(name) {
                 return Err(Fault::error(path, format!("`{name}` is defined by a formula"), "narrow its variables"));
@@ -172,7 +176,8 @@ impl<'a> Marker<'a> {
     /// Builds one of the author's formulas, which is at this path of the quiz.
     fn add(&mut self, path: &str, text: &str) -> Result<Node, Fault> {
         let names: Vec<&str> = self.names.keys().map(String::as_str).collect();
-        let formula = Known::values(&names).parse(text).map_err(|mut faults| Fault::new(path, faults.swap_remove(0)))?;
+        let formula =
+            Known::values(&names).parse(text).map_err(|mut faults| Fault::new(path, faults.swap_remove(0)))?;
         let built = self.build(&formula).map_err(|fault| Fault::new(path, fault))?;
         let root = built.root();
         if self.points.is_empty() {

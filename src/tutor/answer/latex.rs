@@ -47,7 +47,15 @@ fn name(name: &str) -> String {
     if shown != name || name.chars().count() == 1 && name.chars().all(char::is_alphabetic) {
         return shown;
     }
-    let escaped = |c: char| if c == '_' { r"\_".to_owned() } else if c.is_alphanumeric() { c.into() } else { " ".into() };
+    let escaped = |c: char| {
+        if c == '_' {
+            r"\_".to_owned()
+        } else if c.is_alphanumeric() {
+            c.into()
+        } else {
+            " ".into()
+        }
+    };
     format!(r"\text{{{}}}", name.chars().map(escaped).collect::<String>())
 }
 

@@ -169,9 +169,11 @@ fn split(text: &str, wanted: usize) -> Option<Vec<Range<usize>>> {
     if wanted == 1 {
         return Some(vec![whole]);
     }
-    let is_bracketed = whole.len() > 1 && text[whole.clone()].starts_with(['(', '[']) && text.trim_end().ends_with([')', ']']);
+    let is_bracketed =
+        whole.len() > 1 && text[whole.clone()].starts_with(['(', '[']) && text.trim_end().ends_with([')', ']']);
     let inside = is_bracketed.then(|| whole.start + 1..whole.end - 1);
-    let ways = [whole].into_iter().chain(inside).flat_map(|span| [";", ", ", ",", " "].map(|mark| (span.clone(), mark)));
+    let ways =
+        [whole].into_iter().chain(inside).flat_map(|span| [";", ", ", ",", " "].map(|mark| (span.clone(), mark)));
     ways.map(|(span, mark)| split_outside_brackets(text, span, mark)).find(|parts| parts.len() == wanted)
 }
 

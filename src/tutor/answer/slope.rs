@@ -36,7 +36,8 @@ pub fn slip(
         let name = symbol(name, Charset::Unicode);
         let sentence = format!("That is the slope along the wrong variable, {name}. Hold {name} still, and vary {by}.");
         let along_other = graph.gradient(root, &[*other])[0];
-        other_slips.extend(graph.number(along_other).is_none_or(|slope| slope != 0.0).then_some((along_other, sentence)));
+        other_slips
+            .extend(graph.number(along_other).is_none_or(|slope| slope != 0.0).then_some((along_other, sentence)));
     }
 
     let mut all = chain_slips.iter().chain(&other_slips);

@@ -135,8 +135,14 @@ fn a_formula_that_is_right_only_in_places_is_wrong() {
 
 #[test]
 fn a_wrong_formula_is_shown_a_point_where_it_differs() {
-    assert_eq!(formula("2*(x - 3)").mark("2x - 3").unwrap().remark, "At x = 2, yours gives 1, but the answer gives -2.");
-    assert_eq!(formula("ln(x^2)").mark("2ln(x)").unwrap().remark, "At x = -1, yours has no value, but the answer gives 0.");
+    assert_eq!(
+        formula("2*(x - 3)").mark("2x - 3").unwrap().remark,
+        "At x = 2, yours gives 1, but the answer gives -2."
+    );
+    assert_eq!(
+        formula("ln(x^2)").mark("2ln(x)").unwrap().remark,
+        "At x = -1, yours has no value, but the answer gives 0."
+    );
     let remark = slope("x^3", "x").mark("3x").unwrap().remark;
     assert_eq!(remark, "At x = 2, yours gives 6, but a nudge to x gives a slope of 12.");
 }
@@ -145,7 +151,12 @@ fn a_wrong_formula_is_shown_a_point_where_it_differs() {
 fn the_usual_slips_in_a_slope_are_named() {
     let loss = "(w*x + b - y)^2/2";
     let cases = [
-        (loss, "w", "w*x + b - y", "The inner factor is missing: the chain rule multiplies by the slope of w*x + b - y."),
+        (
+            loss,
+            "w",
+            "w*x + b - y",
+            "The inner factor is missing: the chain rule multiplies by the slope of w*x + b - y.",
+        ),
         (loss, "w", "(y - w*x - b)*x", "The sign is wrong."),
         (loss, "w", "2(w*x + b - y)*x", "Yours is off by a constant factor: it is 2 times the answer."),
         (loss, "w", "(w*x + b - y)*w", "That is the slope along the wrong variable, x."),
@@ -153,7 +164,12 @@ fn the_usual_slips_in_a_slope_are_named() {
         (loss, "w", loss, "That is the formula itself"),
         (loss, "w", "2(w*x + b - y)", "The inner factor is missing"),
         (loss, "w", "w + x", "At w = 2, x = 3, b = 1, y = -1, yours gives 5, but a nudge to w gives a slope of 24."),
-        ("sin(3*x)", "x", "cos(3x)", "The inner factor is missing: the chain rule multiplies by the slope of 3*x, which is 3."),
+        (
+            "sin(3*x)",
+            "x",
+            "cos(3x)",
+            "The inner factor is missing: the chain rule multiplies by the slope of 3*x, which is 3.",
+        ),
         ("(y - b)^2", "b", "2(y - b)", "The sign is wrong: the inner factor"),
         ("ln(1 + x^2) + x", "x", "1/(1 + x^2) + 1", "The inner factor is missing"),
         ("(tanh(w*x) - y)^2/2", "w", "(tanh(w*x) - y)*x", "A factor is missing: you went through tanh(w*x) as if"),
@@ -177,7 +193,8 @@ fn defined_names_may_be_used_or_spelled_out() {
 #[test]
 fn a_typing_error_is_pointed_at_and_not_marked() {
     let key = formula("2*x*y");
-    for (typed, span) in [("2*z", 2..3), ("2*(x", 2..3), ("1/xy", 2..4), ("[x, y]", 0..6), ("sum(zeros([99]))", 4..15)] {
+    for (typed, span) in [("2*z", 2..3), ("2*(x", 2..3), ("1/xy", 2..4), ("[x, y]", 0..6), ("sum(zeros([99]))", 4..15)]
+    {
         assert_eq!(key.mark(typed).unwrap_err().span, Some(span), "{typed}");
     }
     assert_eq!(outcome(formula("x/3").mark("0.3333x")), "again");

@@ -18,6 +18,7 @@ use self::page::Page;
 pub use self::prompt::prompt;
 use crate::descent::{Run, Settings};
 use crate::notation::{Charset, Line, Role};
+pub(super) use typeset::typeset;
 
 /// The first steps are the ones done by hand, so they use all the room that their short numbers leave.
 const STEPS_BY_HAND: u64 = 2;

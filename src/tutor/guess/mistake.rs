@@ -108,7 +108,11 @@ impl Mistake {
     }
 
     /// Each slip that could be made in the step, with the parameters that it leads to.
-    pub(in crate::tutor) fn all_landings(settings: &Settings, step: &Step, last: Option<&Step>) -> Vec<(Self, Vec<f64>)> {
+    pub(in crate::tutor) fn all_landings(
+        settings: &Settings,
+        step: &Step,
+        last: Option<&Step>,
+    ) -> Vec<(Self, Vec<f64>)> {
         let attempt = Attempt { settings, step, inputs: step.inputs(settings), last };
         let of_any_rule = |mistakes: &[Self]| {
             let landings = |&mistake: &Self| attempt.landings(mistake).into_iter().map(move |to| (mistake, to));
