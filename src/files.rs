@@ -55,6 +55,17 @@ fn write_beside(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<Named
     Ok(fresh)
 }
 
+/// Takes a lock as held on a file system that has none, as NFS may. Each write is still whole, and only two that come
+/// at the same moment can lose one of them.
+pub fn unless_locks_are_missing(locking: io::Result<()>) -> io::Result<()> {
+    match locking {
+        #[cfg(unix)]
+        Err(error) if error.raw_os_error() == Some(rustix::io::Errno::NOLCK.raw_os_error()) => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(()),
+        locking => locking,
+    }
+}
+
 /// What the file system says of a file. Saving the file changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {

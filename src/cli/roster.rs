@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::results::Format;
-use super::sheet::Sheet;
+use super::sheet::{self, Sheet};
 use super::{Console, Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::notation::{list, plural};
-use crate::serve::{self, Class, Credential, Enrolment, Entry, Learner, Roster};
+use crate::notation::plural;
+use crate::serve::{self, Added, Class, Credential, Enrolment, Entry, Learner};
 
 #[derive(clap::Args)]
 pub struct Folder {
@@ -57,7 +57,7 @@ struct Who {
     /// Put quotes around a name with spaces
     #[arg(value_name = "NAME", required_unless_present = "from")]
     names: Vec<String>,
-    /// A file with one name on each line, perhaps followed by a public key
+    /// A gradebook exported as CSV, or a file with one name on each line, perhaps followed by a public key
     #[arg(long, value_name = "FILE", conflicts_with = "names")]
     from: Option<PathBuf>,
     /// The learner's public key, in place of a passphrase
@@ -81,7 +81,8 @@ impl Who {
             let entry = Entry::parse(name).map_err(|fault| fault.within(&Source::new("NAME", name)))?;
             Ok(Entry { key: key.clone().or(entry.key), ..entry })
         };
-        self.names.iter().map(entry).collect()
+        let mut seen = HashSet::new();
+        self.names.iter().filter(|name| seen.insert(name.to_lowercase())).map(entry).collect()
     }
 }
 
@@ -90,7 +91,7 @@ pub fn main(Arguments { action, folder, format }: Arguments, console: &mut Conso
     match action {
         Action::Add(who) => {
             let entries = who.entries(console)?;
-            let added = class.edit_roster(|roster| roster.add_all(&entries))?;
+            let added = class.edit_roster(|roster| roster.add(&entries, true))?.enrolments;
             if added.len() < entries.len() {
                 let known = plural((entries.len() - added.len()) as u64, "learner");
                 console
@@ -100,22 +101,23 @@ pub fn main(Arguments { action, folder, format }: Arguments, console: &mut Conso
         }
         Action::Reset(who) => {
             let entries = who.entries(console)?;
-            hand_out(
-                class.edit_roster(|roster| entries.iter().map(|entry| roster.reset(entry)).collect())?,
-                format,
-                console,
-            )
+            hand_out(class.edit_roster(|roster| roster.reset(&entries))?, format, console)
         }
         Action::Remove { names } => {
             let removed: Vec<_> = class.edit_roster(|roster| names.iter().map(|name| roster.remove(name)).collect())?;
-            console.line(&format!("Removed {}.", list(removed, "and")))
+            console.line(&format!("Removed {}.", sheet::names(&removed)))
         }
         Action::List => {
             let roster = class.roster()?.unwrap_or_default();
             if roster.learners().next().is_none() {
                 console.remark("Nobody is on the roster. `downhill roster add NAME` adds a learner.");
             }
-            Sheet::new(["name", "login", "logs in with"], roster.learners().map(listed)).print(format, console)
+            let learners: Vec<&Learner> = roster.learners().collect();
+            let mut sheet = Sheet::new(["name", "login", "logs in with"], learners.iter().copied().map(listed));
+            if format != Format::Table {
+                sheet.add_gradebook_columns(learners.iter().map(|learner| &learner.columns));
+            }
+            sheet.print(format, console)
         }
     }
 }
@@ -123,35 +125,22 @@ pub fn main(Arguments { action, folder, format }: Arguments, console: &mut Conso
 /// Adds those in a list who are new. It is read at each start of the server, so it brings back nobody who was removed.
 pub fn add_newcomers(class: &Class, file: &Path, console: &mut Console) -> Outcome {
     let entries = read_list(file, console)?;
-    let (added, removed, unlisted) = class.edit_roster(|roster| {
-        let (removed, wanted): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| roster.was_removed(&entry.name));
-        Ok((roster.add_all(&wanted)?, removed.into_iter().map(|entry| entry.name).collect(), unlisted(roster, &wanted)))
-    })?;
+    let Added { enrolments, still_removed, unlisted } = class.edit_roster(|roster| roster.add(&entries, false))?;
     for (names, remark) in [
-        (removed, "In the list, but removed until you `downhill roster add` them"),
+        (still_removed, "In the list, but removed until you `downhill roster add` them"),
         (unlisted, "Not in the list, but on the roster until you `downhill roster remove` them"),
     ] {
         if !names.is_empty() {
-            console.remark(&format!("{remark}: {}.", list(names, "and")));
+            console.remark(&format!("{remark}: {}.", sheet::names(&names)));
         }
     }
-    let any = !added.is_empty();
-    hand_out(added, Format::Table, console)?;
+    let any = !enrolments.is_empty();
+    hand_out(enrolments, Format::Table, console)?;
     if any { console.line("") } else { Ok(()) }
 }
 
-fn unlisted(roster: &Roster, entries: &[Entry]) -> Vec<String> {
-    let listed: HashSet<String> = entries.iter().map(|entry| entry.name.to_lowercase()).collect();
-    roster
-        .learners()
-        .map(|learner| learner.name.clone())
-        .filter(|name| !listed.contains(&name.to_lowercase()))
-        .collect()
-}
-
 fn read_list(file: &Path, console: &mut Console) -> Result<Vec<Entry>, Diagnostic> {
-    let (entries, warnings) = serve::read_names(file)?;
+    let (entries, warnings) = serve::read_list(file)?;
     console.report(&warnings);
     Ok(entries)
 }
@@ -171,7 +160,12 @@ fn hand_out(enrolments: Vec<Enrolment>, format: Format, console: &mut Console) -
     if enrolments.iter().any(|enrolment| enrolment.passphrase.is_some()) {
         console.remark("Hand these out now: a passphrase is shown only once.");
     }
-    let row =
-        |given: Enrolment| [given.name, given.login, given.passphrase.unwrap_or_else(|| "(their key)".to_owned())];
-    Sheet::new(["name", "login", "passphrase"], enrolments.into_iter().map(row)).print(format, console)
+    let row = |Enrolment { learner, passphrase }: &Enrolment| {
+        sheet::texts([&learner.name, &learner.login, &passphrase.as_deref().unwrap_or("(their key)")])
+    };
+    let mut sheet = Sheet::new(["name", "login", "passphrase"], enrolments.iter().map(row));
+    if format != Format::Table {
+        sheet.add_gradebook_columns(enrolments.iter().map(|enrolment| &enrolment.learner.columns));
+    }
+    sheet.print(format, console)
 }

@@ -13,7 +13,7 @@ use super::{Console, Failure, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::files::canonical_folder;
 use crate::lesson::{Course, FaultyFile, Snapshot};
-use crate::serve::{Class, GUEST, Limits, News, Server, follow, with_consequence};
+use crate::serve::{Class, Limits, News, Server, follow, with_consequence};
 
 const USUAL_PORT: u16 = 2222;
 /// Lines that may wait for a terminal that is paused.
@@ -23,7 +23,7 @@ const LOG_BACKLOG: usize = 1024;
 pub struct Arguments {
     /// A .toml file or a folder of them [default: the built-in course]
     course: Option<PathBuf>,
-    /// Add the new names in this file, one to a line, and print a passphrase for each
+    /// Add the new names in this gradebook or list, and print a passphrase for each
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// Where to listen. 0.0.0.0 lets other machines connect
@@ -143,7 +143,7 @@ fn announce(server: &Server, console: &mut Console) -> Outcome {
         false => ip.to_string(),
     };
     let guest = server.guest_passphrase()?;
-    let login = if guest.is_some() { GUEST } else { "LOGIN" };
+    let login = if guest.is_some() { "NAME" } else { "LOGIN" };
     console.line(&format!("Learners type:  ssh -p {port} {login}@{host}"))?;
     if let Some(passphrase) = guest {
         console.line(&format!("Passphrase:     {passphrase}"))?;
@@ -151,7 +151,8 @@ fn announce(server: &Server, console: &mut Console) -> Outcome {
     console.line(&format!("Host key:       {} (ED25519)", server.fingerprint))?;
     console.line("")?;
     if guest.is_some() {
-        console.line("Guests share this login. `--roster FILE` gives each learner their own.")?;
+        console.line("Guests share the passphrase, and each picks a NAME, which keeps their notebook.")?;
+        console.line("`--roster FILE` gives each learner a passphrase of their own.")?;
     }
     if ip.is_loopback() {
         console.line("Only this machine can connect. `--listen 0.0.0.0` lets others in.")?;

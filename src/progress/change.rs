@@ -101,6 +101,9 @@ impl Progress {
             edit if record.resets == *resets => {
                 record.active = record.active.max(change.at);
                 record.apply(edit);
+                if let Edit::History { cell, history: History { hints: 1.., .. } } = edit {
+                    record.cells.entry(cell.clone()).or_default().history.hinted.get_or_insert(change.at);
+                }
             }
             _ => {}
         }

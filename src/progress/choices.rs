@@ -21,6 +21,20 @@ pub fn find_choice(choices: &[Choice], picked: &str, attempt: &Attempt) -> Optio
     }
 }
 
+/// It goes by the choices on offer when the right one was picked, so adding or removing one later changes no mark.
+pub fn every_wrong_choice_was_tried(choices: &[Choice], wrong: &[Attempt], right: &Attempt) -> bool {
+    let picked: Vec<usize> =
+        wrong.iter().filter_map(|attempt| find_choice(choices, &attempt.text(), attempt)).collect();
+    let is_right_or_tried = |index: usize| choices[index].correct || picked.contains(&index);
+    if right.offered.is_empty() {
+        return (0..choices.len()).all(is_right_or_tried);
+    }
+    right.offered.iter().all(|text| {
+        wrong.iter().any(|attempt| attempt.text() == *text)
+            || find_choice(choices, text, right).is_some_and(is_right_or_tried)
+    })
+}
+
 /// Pairs the texts that are gone with those that are new, the likeliest pair first.
 fn find_reworded(choices: &[Choice], picked: usize, attempt: &Attempt) -> Option<usize> {
     let is_gone = |text: &str| choices.iter().all(|choice| choice.text.source() != text);

@@ -286,7 +286,7 @@ impl OldCell {
             revealed: false,
             changes: self.changes.clone(),
         };
-        CellRecord { state, history: History { hints, shown, attempts } }
+        CellRecord { state, history: History { hints, hinted: None, shown, attempts } }
     }
 }
 

@@ -18,7 +18,7 @@ mod store;
 
 pub use change::{Change, Edit, Progress, RecordRef};
 pub use course::CourseProgress;
-pub use outcome::{Judge, Outcome, answered_number};
+pub use outcome::{Assessment, Judge, Outcome, answered_number};
 pub use record::{Attempt, CellRecord, CellState, History, LessonRecord, Place, Time};
 pub use saver::Saver;
 pub use standing::{Standing, Tally};

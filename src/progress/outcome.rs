@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::choices::find_choice;
-use super::record::{Attempt, History};
+use super::choices::{every_wrong_choice_was_tried, find_choice};
+use super::record::{Attempt, History, Time};
 use crate::descent::{Changes, Run, SLICE};
 use crate::lesson::{Activity, Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent, typed_number};
 
@@ -34,6 +34,29 @@ pub enum Outcome {
 impl Outcome {
     pub fn is_solved(self) -> bool {
         matches!(self, Self::SolvedLater | Self::RightFirstTime)
+    }
+
+    /// As it is in JSON.
+    pub fn name(self) -> String {
+        crate::descent::word(&self)
+    }
+}
+
+/// How an exercise went, and what it earns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Assessment {
+    pub outcome: Outcome,
+    /// When the answer that solved it was given.
+    pub solved_at: Option<Time>,
+    /// That answer was the only one left, after every wrong one had been tried.
+    pub by_elimination: bool,
+}
+
+impl Assessment {
+    /// The rule for a mark: one for an exercise that is solved, unless by elimination. An answer that was shown is
+    /// not solved, and hints and other wrong answers cost nothing.
+    pub fn mark(self) -> usize {
+        usize::from(self.outcome.is_solved() && !self.by_elimination)
     }
 }
 
@@ -77,16 +100,28 @@ impl Judge {
 
     /// How the cell at this index went.
     pub fn outcome(&self, cell: usize, history: &History) -> Outcome {
+        self.assess(cell, history).outcome
+    }
+
+    pub fn assess(&self, cell: usize, history: &History) -> Assessment {
         let mut work = WORK_FOR_ONE;
-        let unaided =
-            history.attempts.iter().take_while(|attempt| history.shown.is_none_or(|shown| attempt.at <= shown));
-        match unaided.enumerate().find(|(_, attempt)| self.judge(cell, attempt, &mut work)) {
+        let solving = history.unaided().enumerate().find(|(_, attempt)| self.judge(cell, attempt, &mut work));
+        let outcome = match solving {
             Some((0, Attempt { hints: 0, .. })) => Outcome::RightFirstTime,
             Some(_) => Outcome::SolvedLater,
             None if history.shown.is_some() => Outcome::Shown,
             None if history.hints > 0 || !history.attempts.is_empty() => Outcome::Tried,
             None => Outcome::NotTried,
-        }
+        };
+        let by_elimination =
+            solving.is_some_and(|(at, right)| self.was_last_left(cell, &history.attempts[..at], right));
+        Assessment { outcome, solved_at: solving.map(|(_, attempt)| attempt.at), by_elimination }
+    }
+
+    /// Whether the wrong attempts had used up every wrong answer on offer. Only choices can be used up.
+    fn was_last_left(&self, cell: usize, wrong: &[Attempt], right: &Attempt) -> bool {
+        let Some(Exercise::Quiz(Answer::Choices(choices))) = &self.outline.cells[cell].exercise else { return false };
+        !wrong.is_empty() && every_wrong_choice_was_tried(choices, wrong, right)
     }
 
     pub fn is_right(&self, cell: usize, attempt: &Attempt) -> bool {

@@ -86,6 +86,8 @@ pub struct History {
     /// How many hints have been shown, not counting the answer.
     #[serde(skip_serializing_if = "is_default")]
     pub hints: usize,
+    /// When the first of them was. It is noted as the change is saved.
+    pub hinted: Option<Time>,
     /// When the answer or the solution was first shown.
     pub shown: Option<Time>,
     /// Each different answer, oldest first.
@@ -126,6 +128,33 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl Time {
     pub fn now() -> Self {
         Self::from(SystemTime::now())
+    }
+
+    /// `None` for an event from format 1.
+    pub fn seconds_ago(self) -> Option<u64> {
+        Some(Self::now().0.saturating_sub(self.known()?) / 1000)
+    }
+
+    /// Such as `2026-03-01T09:30:00Z`. `None` for an event from format 1.
+    pub fn in_utc(self) -> Option<String> {
+        let seconds = self.known()? / 1000;
+        let (mut days, mut year, mut month) = (seconds / 86_400, 1970, 1);
+        loop {
+            let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+            let length = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1];
+            if days < length {
+                break;
+            }
+            days -= length;
+            (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
+        }
+        let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+        Some(format!("{year}-{month:02}-{:02}T{hour:02}:{minute:02}:{second:02}Z", days + 1))
+    }
+
+    /// The milliseconds, if a clock gave them: from 1971 to about the year 2300.
+    fn known(self) -> Option<u64> {
+        Some(self.0).filter(|milliseconds| (31_536_000_000..10_000_000_000_000).contains(milliseconds))
     }
 }
 
@@ -168,6 +197,16 @@ impl History {
     /// Notes that the answer is shown now.
     pub fn show(&mut self) {
         self.shown = self.shown.or(Some(self.next_time()));
+    }
+
+    /// The attempts that were made before any showing of the answer.
+    pub fn unaided(&self) -> impl Iterator<Item = &Attempt> {
+        self.attempts.iter().take_while(|attempt| self.shown.is_none_or(|shown| attempt.at <= shown))
+    }
+
+    /// When each attempt was made, the first hint given and the answer shown.
+    pub fn times(&self) -> impl Iterator<Item = Time> {
+        self.attempts.iter().map(|attempt| attempt.at).chain(self.hinted).chain(self.shown)
     }
 
     /// The attempt that gave this answer.
@@ -222,6 +261,15 @@ mod tests {
         }
         let kept: Vec<u32> = history.attempts.iter().map(|attempt| attempt.text().parse().unwrap()).collect();
         assert_eq!(kept, (0..10).chain([70]).chain(181..200).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn times_are_written_as_date_writes_them() {
+        let cases = [(951_868_799, "2000-02-29T23:59:59Z"), (1_798_761_600, "2027-01-01T00:00:00Z")];
+        for (seconds, text) in cases {
+            assert_eq!(Time(seconds * 1000).in_utc().unwrap(), text);
+        }
+        assert_eq!(Time(1000).in_utc(), None);
     }
 
     #[test]

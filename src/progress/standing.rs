@@ -28,6 +28,8 @@ pub struct Tally {
     pub exercises: usize,
     /// The exercises whose answer was shown before it was found.
     pub shown: usize,
+    /// Out of `exercises`.
+    pub mark: usize,
     /// Of each exercise that has been tried, by its id.
     pub outcomes: IndexMap<String, Outcome>,
 }
@@ -59,7 +61,9 @@ impl Tally {
         };
         for (index, cell) in outline.cells.iter().enumerate().filter(|(_, cell)| cell.exercise.is_some()) {
             let work = record.cells.get(&cell.key);
-            let outcome = work.map_or(Outcome::NotTried, |work| judge.outcome(index, &work.history));
+            let assessment = work.map(|work| judge.assess(index, &work.history)).unwrap_or_default();
+            let outcome = assessment.outcome;
+            tally.mark += assessment.mark();
             tally.exercises += 1;
             tally.solved += usize::from(outcome.is_solved());
             tally.shown += usize::from(outcome == Outcome::Shown);

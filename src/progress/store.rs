@@ -6,13 +6,14 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Progress};
 use super::format_1::OldFile;
+use super::record::Time;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Readers, Stamp};
 
@@ -21,6 +22,12 @@ const VERSION: i64 = 2;
 const PROGRESS_FILE: &str = "progress-2.toml";
 /// An empty file, which is there while the learner prefers ASCII.
 const ASCII_FILE: &str = "ascii";
+/// An empty file, on which each open kiosk holds a lock.
+const OPEN_FILE: &str = "open.lock";
+/// On a file system with no locks, a notebook counts as open for so many seconds after it last saved.
+const RECENT: u64 = 600;
+/// A report may read the files of learners who can write them.
+const MAX_BYTES: u64 = 64_000_000;
 /// The holder of the lock may be suspended, so the wait for it has an end.
 const LOCK_WAIT: Duration = Duration::from_secs(3);
 
@@ -85,7 +92,7 @@ impl Store {
     }
 
     /// It changes with each save, from any terminal.
-    pub(super) fn stamp(&self) -> Option<Stamp> {
+    pub fn stamp(&self) -> Option<Stamp> {
         Stamp::of(&self.path())
     }
 
@@ -117,6 +124,9 @@ impl Store {
     }
 
     fn read_file(&self, path: PathBuf, stored: &mut Stored) -> io::Result<()> {
+        if Stamp::of(&path).is_some_and(|stamp| stamp.length > MAX_BYTES) {
+            return Err(io::Error::other(format!("`{}` is larger than any progress file", path.display())));
+        }
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             bytes => bytes?,
@@ -175,10 +185,35 @@ impl Store {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::Error(error)) => return files::unless_locks_are_missing(Err(error)).map(|()| file),
             }
         }
         Err(io::Error::other("another downhill is holding the file"))
+    }
+
+    /// Shows that a notebook is open, for as long as the file is held. The system lets go of it if the program is killed.
+    pub fn mark_open(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        let file = File::create(self.folder.join(OPEN_FILE))?;
+        file.set_modified(SystemTime::now())?;
+        // A watcher holds it only for an instant.
+        if file.try_lock_shared().is_err() {
+            std::thread::sleep(Duration::from_millis(5));
+            file.try_lock_shared()?;
+        }
+        Ok(file)
+    }
+
+    /// When a notebook was last opened, if one is open now.
+    pub fn open_since(&self) -> Option<Time> {
+        let path = Some(self.folder.join(OPEN_FILE)).filter(|path| path.is_file())?;
+        // Over NFS, only a file that is open for writing can be locked.
+        let is_open = match File::options().append(true).open(&path).or_else(|_| File::open(&path)).ok()?.try_lock() {
+            Ok(()) => false,
+            Err(TryLockError::WouldBlock) => true,
+            Err(TryLockError::Error(_)) => Time::from(self.stamp()?.modified?).seconds_ago()? < RECENT,
+        };
+        Stamp::of(&path).filter(|_| is_open)?.modified.map(Time::from)
     }
 
     /// Whether the learner has switched to ASCII. That holds for every course.

@@ -1,32 +1,35 @@
 //! Decides who gets in, and for how long, by the roster as it is now.
 
+use std::sync::{Mutex, PoisonError};
+
 use russh::keys::PublicKey;
 use tokio::sync::watch;
 
 use super::class::Class;
+use super::guest;
 use super::passphrase::Hash;
 use super::roster::{Credential, Learner, Roster};
 use crate::diagnostic::Diagnostic;
-
-/// The one login of a class that has no roster.
-pub const GUEST: &str = "guest";
+use crate::files::Stamp;
 
 /// Who a client has proved to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum User {
-    Guest,
+    Guest(Learner),
     Learner(Learner),
 }
 
 pub struct Authenticator {
     class: Class,
     roster: watch::Sender<Option<Roster>>,
+    /// Of the roster's file, when it was last read.
+    stamp: Mutex<Option<Stamp>>,
     guest: Hash,
 }
 
 impl Authenticator {
     pub fn new(class: Class, guest: Hash) -> Result<Self, Diagnostic> {
-        Ok(Self { roster: watch::Sender::new(class.roster()?), class, guest })
+        Ok(Self { roster: watch::Sender::new(class.roster()?), stamp: Mutex::default(), class, guest })
     }
 
     pub fn admits_guests(&self) -> bool {
@@ -35,7 +38,12 @@ impl Authenticator {
 
     /// Takes up changes to the roster. While its file is missing or damaged, the last good one holds.
     pub fn refresh(&self) -> Result<(), Diagnostic> {
+        let (mut known, stamp) = (self.stamp.lock().unwrap_or_else(PoisonError::into_inner), self.class.roster_stamp());
+        if *known == stamp {
+            return Ok(());
+        }
         let read = self.class.roster()?;
+        *known = stamp;
         if read.is_some() && read != *self.roster.borrow() {
             self.roster.send_replace(read);
         }
@@ -47,7 +55,7 @@ impl Authenticator {
         // A learner who was added a moment ago gets in. The server's own check reports a roster that cannot be read.
         self.refresh().ok();
         match &*self.roster.borrow() {
-            None => name.eq_ignore_ascii_case(GUEST).then_some(User::Guest),
+            None => guest::named(name).map(User::Guest),
             Some(roster) => roster.find(name).cloned().map(User::Learner),
         }
     }
@@ -55,7 +63,7 @@ impl Authenticator {
     /// Takes as long for a stranger as for a learner, so that names cannot be found out.
     pub fn check_passphrase(&self, claim: Option<&User>, typed: &str) -> bool {
         let hash = match claim {
-            Some(User::Guest) => Some(&self.guest),
+            Some(User::Guest(_)) => Some(&self.guest),
             Some(User::Learner(Learner { credential: Some(Credential::Passphrase(hash)), .. })) => Some(hash),
             _ => None,
         };
@@ -65,19 +73,23 @@ impl Authenticator {
     /// Returns once the login no longer works: its learner is removed or reset, or a roster has replaced the guests.
     pub async fn revoked(&self, user: &User) {
         let shuts_out = |roster: &Roster| match user {
-            User::Guest => true,
-            User::Learner(learner) => !roster.learners().any(|listed| listed == learner),
+            User::Guest(_) => true,
+            User::Learner(learner) => {
+                !roster.learners().any(|listed| listed.id == learner.id && listed.credential == learner.credential)
+            }
         };
         self.roster.subscribe().wait_for(|roster| roster.as_ref().is_some_and(shuts_out)).await.ok();
     }
 }
 
 impl User {
+    pub fn learner(&self) -> &Learner {
+        let (Self::Guest(learner) | Self::Learner(learner)) = self;
+        learner
+    }
+
     pub fn login(&self) -> &str {
-        match self {
-            Self::Guest => GUEST,
-            Self::Learner(learner) => &learner.login,
-        }
+        &self.learner().login
     }
 
     pub fn has_key(&self, key: &PublicKey) -> bool {

@@ -12,10 +12,10 @@ use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
 use serde::{Deserialize, Serialize};
 
-use super::passphrase;
 use super::roster::{Learner, Roster};
+use super::{guest, passphrase};
 use crate::diagnostic::Diagnostic;
-use crate::files::{self, Readers};
+use crate::files::{self, Readers, Stamp};
 use crate::lesson::{Snapshot, digest};
 
 const HOST_KEY: &str = "host_key";
@@ -63,6 +63,11 @@ impl Class {
         }
     }
 
+    /// It changes whenever the roster does.
+    pub(super) fn roster_stamp(&self) -> Option<Stamp> {
+        Stamp::of(&self.folder.join(ROSTER))
+    }
+
     /// Those on the roster or, with none, whoever has a folder of progress, as guests do.
     pub(super) fn learners(&self) -> Result<Vec<Learner>, Diagnostic> {
         if let Some(roster) = self.roster()? {
@@ -75,7 +80,7 @@ impl Class {
         })?;
         let mut ids: Vec<String> = folders.filter_map(|folder| folder.ok()?.file_name().into_string().ok()).collect();
         ids.sort();
-        Ok(ids.into_iter().map(|id| Learner { name: id.clone(), login: id.clone(), id, credential: None }).collect())
+        Ok(ids.into_iter().map(guest::with_folder).collect())
     }
 
     /// The course last served, unless that was the built-in one.
@@ -135,7 +140,7 @@ impl Class {
         let locked = || {
             make_private(&self.folder.join(LEARNERS))?;
             let file = File::create(self.folder.join("lock"))?;
-            file.lock().map(|()| file)
+            files::unless_locks_are_missing(file.lock()).map(|()| file)
         };
         locked().map_err(failure("write in", &self.folder))
     }
@@ -172,7 +177,9 @@ mod tests {
     use crate::serve::Entry;
 
     fn add(class: &Class, name: &str) -> Result<Option<String>, Diagnostic> {
-        class.edit_roster(|roster| Ok(roster.add(&Entry::parse(name)?)?.and_then(|enrolment| enrolment.passphrase)))
+        class.edit_roster(|roster| {
+            Ok(roster.add(&[Entry::parse(name)?], true)?.enrolments.pop().and_then(|enrolment| enrolment.passphrase))
+        })
     }
 
     #[test]

@@ -98,8 +98,9 @@ impl Connection<'_> {
     ) -> Result<(), CloseReason> {
         let state = self.state;
         terminal.size.ok_or(CloseReason::NoTerminal)?;
-        let (id, slot) = state.notebooks.lock().await.take_for_notebook(user).ok_or(CloseReason::Full)?;
-        let (launcher, progress) = (state.launcher.clone(), state.class.progress_folder(&id));
+        let id = &user.learner().id;
+        let slot = state.notebooks.lock().await.take_for_notebook(id).ok_or(CloseReason::Full)?;
+        let (launcher, progress) = (state.launcher.clone(), state.class.progress_folder(id));
         let launch = tokio::task::spawn_blocking(move || launcher.launch(&terminal, &progress));
         let kiosk = launch.await.map_err(std::io::Error::from).flatten().map_err(|error| {
             state.log(format!("cannot start a notebook for {}: {error}", user.login()));

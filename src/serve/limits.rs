@@ -13,6 +13,8 @@ pub struct Limits {
     pub idle: Duration,
 }
 
+/// On one roster.
+pub const LEARNERS: usize = 5000;
 /// Connections that have no notebook yet.
 pub const LOGGING_IN: usize = 512;
 /// Notebooks that one learner has open at once.

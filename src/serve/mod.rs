@@ -2,11 +2,15 @@
 
 mod authenticator;
 mod class;
+mod columns;
 mod connection;
+mod entry;
 mod follow;
+mod gradebook;
+mod guest;
 mod kiosk;
 mod limits;
-mod names;
+mod list;
 mod passphrase;
 mod protocol;
 mod report;
@@ -15,11 +19,12 @@ mod server;
 mod slots;
 mod state;
 
-pub use authenticator::GUEST;
 pub use class::Class;
+pub use columns::Columns;
+pub use entry::{Entry, read_key};
 pub use follow::{News, follow, with_consequence};
 pub use limits::Limits;
-pub use names::{Entry, read_key, read_names};
-pub use report::{LearnerReport, Question, Report};
-pub use roster::{Credential, Enrolment, Learner, Roster};
+pub use list::read_list;
+pub use report::{LearnerReport, Member, Question, Report, Room, Seat, Work, find_member, members, plain};
+pub use roster::{Added, Credential, Enrolment, Learner, Roster};
 pub use server::Server;

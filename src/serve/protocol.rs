@@ -84,7 +84,8 @@ impl Handler for Protocol {
             self.user = claim;
             return Ok(reply(true));
         }
-        let who = claim.as_ref().map_or("an unknown name", User::login);
+        // A name that is not on the roster may be a passphrase, typed in the wrong place.
+        let who = if let Some(User::Learner(learner)) = &claim { &learner.login } else { "an unknown name" };
         self.state.log(format!("login refused for {who} from {}", self.address));
         self.failures += 1;
         sleep_until(answer_at).await;

@@ -7,7 +7,6 @@ use std::net::IpAddr;
 
 use tokio::sync::oneshot;
 
-use super::authenticator::{GUEST, User};
 use super::limits::NOTEBOOKS_EACH;
 
 /// Held until it is dropped. It resolves if it is given to someone else.
@@ -62,19 +61,14 @@ impl Slots<IpAddr> {
 }
 
 impl Slots<String> {
-    /// A slot for a notebook, and the id of the progress that goes with it; none if the class is full.
-    /// Guests share a login but not a notebook: each takes the first number that is free.
-    pub fn take_for_notebook(&mut self, user: &User) -> Option<(String, Slot)> {
+    /// A slot for a notebook of the learner with this id; none if the class is full.
+    pub fn take_for_notebook(&mut self, id: &str) -> Option<Slot> {
         self.forget_dropped();
-        let held = |id: &String| self.slots.iter().filter(|(holder, _)| holder == id).count();
-        let id = match user {
-            User::Guest => (1..).map(|number| format!("{GUEST}-{number}")).find(|id| held(id) == 0)?,
-            User::Learner(learner) => learner.id.clone(),
-        };
-        if self.is_full() || held(&id) >= NOTEBOOKS_EACH {
-            self.displace_oldest(|holder| *holder == id);
+        let held = self.slots.iter().filter(|(holder, _)| holder == id).count();
+        if self.is_full() || held >= NOTEBOOKS_EACH {
+            self.displace_oldest(|holder| holder == id);
         }
-        (!self.is_full()).then(|| (id.clone(), self.give(id)))
+        (!self.is_full()).then(|| self.give(id.to_owned()))
     }
 }
 
@@ -83,14 +77,9 @@ mod tests {
     use tokio::sync::oneshot::error::TryRecvError;
 
     use super::*;
-    use crate::serve::Learner;
 
     fn lost(slot: &mut Slot) -> bool {
         slot.try_recv() == Err(TryRecvError::Closed)
-    }
-
-    fn learner(id: &str) -> User {
-        User::Learner(Learner { name: id.into(), login: id.into(), id: id.into(), credential: None })
     }
 
     #[test]
@@ -103,25 +92,15 @@ mod tests {
     #[test]
     fn a_fourth_notebook_replaces_that_learners_first() {
         let mut notebooks = Slots::new(10);
-        let mut slots =
-            ["alan", "ada", "ada", "ada", "ada"].map(|id| notebooks.take_for_notebook(&learner(id)).unwrap().1);
+        let mut slots = ["alan", "ada", "ada", "ada", "ada"].map(|id| notebooks.take_for_notebook(id).unwrap());
         assert_eq!(slots.each_mut().map(lost), [false, true, false, false, false]);
     }
 
     #[test]
     fn a_full_class_takes_back_its_own_and_nobody_else() {
         let mut notebooks = Slots::new(1);
-        let (_, mut first) = notebooks.take_for_notebook(&learner("ada")).unwrap();
-        assert!(notebooks.take_for_notebook(&learner("alan")).is_none() && !lost(&mut first));
-        assert!(notebooks.take_for_notebook(&learner("ada")).is_some() && lost(&mut first));
-    }
-
-    #[test]
-    fn guests_take_the_first_free_number() {
-        let mut notebooks = Slots::new(10);
-        let [first, second] = [(); 2].map(|()| notebooks.take_for_notebook(&User::Guest).unwrap());
-        assert_eq!([&first.0, &second.0], ["guest-1", "guest-2"]);
-        drop(first);
-        assert_eq!(notebooks.take_for_notebook(&User::Guest).unwrap().0, "guest-1");
+        let mut first = notebooks.take_for_notebook("ada").unwrap();
+        assert!(notebooks.take_for_notebook("alan").is_none() && !lost(&mut first));
+        assert!(notebooks.take_for_notebook("ada").is_some() && lost(&mut first));
     }
 }

@@ -14,4 +14,5 @@ mod classroom;
 mod edits;
 mod lessons;
 mod logins;
+mod marks;
 mod report;

@@ -24,11 +24,13 @@ fn assert_denied(room: &Classroom, login: &Login, options: &[&str]) {
 fn one_command_serves_guests_on_loopback_until_there_is_a_roster() {
     let mut room = classroom!();
     room.serve(&[]);
-    assert!(room.announcement.contains(&format!("ssh -p {} guest@127.0.0.1\n", room.port)), "{}", room.announcement);
-    let guest = Login::new("guest", &room.announced("Passphrase:"));
-    let mut first = room.join(&guest);
-    first.wait_for_step(0).send("3 ").wait_for_step(3);
-    room.join(&guest).wait_for_step(0);
+    assert!(room.announcement.contains(&format!("ssh -p {} NAME@127.0.0.1\n", room.port)), "{}", room.announcement);
+    let [guest, other, again] = ["grace", "emmy", "Grace"].map(|name| Login::new(name, &room.announced("Passphrase:")));
+    room.join(&guest).wait_for_step(0).send("3 q").exit_code();
+    room.join(&other).wait_for_step(0).send("q").exit_code();
+    let mut first = room.join(&again);
+    first.wait_for_step(3);
+    assert!(room.teacher(&["report"]).starts_with("learner  at   1    2\nemmy     1.1  0/1  -\ngrace "));
 
     let seen = Command::new("ssh-keygen").arg("-lf").arg(room.path("known_hosts")).output().unwrap().stdout;
     assert!(String::from_utf8(seen).unwrap().contains(&room.announced("Host key:")));
@@ -53,7 +55,7 @@ fn a_list_of_names_gives_passphrases_once_and_brings_back_nobody_who_was_removed
     room.serve(&["--roster", "names.txt"]);
     assert!(room.announcement.starts_with("Learners type:"), "{}", room.announcement);
     let listed = room.teacher(&["roster", "list", "--format", "csv"]);
-    assert_eq!(listed, "name,login,logs in with\nZoë O'Neil,zoe.oneil,passphrase\n");
+    assert_eq!(listed, "\u{feff}name,login,logs in with\nZoë O'Neil,zoe.oneil,passphrase\n");
     room.join(&zoe).wait_for_step(0);
 }
 
