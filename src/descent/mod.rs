@@ -20,7 +20,7 @@ pub use keys::{Batch, Changes, Given, Holdout, Key, Loss, LossKey, Order, RateKe
 pub use methods::{MethodName, Search};
 pub use objective::{ChainTerm, PassValue, Passes, ValueKind};
 pub use objective::{Curvature, Evaluator, Exact, Feature, Fit, NoExact, Objective, Scale, Tables};
-pub use parameters::Parameter;
+pub use parameters::{Parameter, Start};
 pub use rate::{Rate, rung_below};
 pub use rule::{Rule, RuleInputs, Worked};
 pub use settings::{Batching, Method, SLICE, Settings};

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::Form;
 use crate::descent::{Ending, Run, Settings};
-use crate::lesson::{Challenge, Descent, Note};
+use crate::lesson::{Challenge, Descent, Hidden, Note};
 use crate::notation::{Line, Role, count, list, plural, short};
 use crate::plot::{ChartRenderer, Scene, Shown};
 use crate::tutor::{arithmetic, diagnose};
@@ -27,12 +27,14 @@ pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) ->
         let solved = runs[0].settings().changed(&goal.solution).ok().map(|settings| ended(Arc::new(settings)));
         challenge(goal, solved.as_ref(), form)
     });
+    let hidden = descent.display.hidden;
+    let folded_if = |is_hidden, title, body: String| if is_hidden { form.folded(title, &body) } else { body };
     [
-        form.settings(&settings(descent)),
+        folded_if(hidden.settings, "The settings", form.settings(&settings(descent))),
         first_step(descent, form),
         charts(descent, &shown, form),
         form.labelled(&notes),
-        results(&shown, form),
+        folded_if(hidden.diagnosis, "How it ends, and why", results(&shown, form)),
         challenge.unwrap_or_default(),
     ]
     .concat()
@@ -42,6 +44,9 @@ pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) ->
 fn settings(descent: &Descent) -> Vec<(String, String)> {
     let main = &descent.runs[0].settings;
     let mut settings = grouped(main.keys.entries());
+    if is_rule_folded(descent) {
+        settings.shift_remove("update");
+    }
     if let Some((data, rows)) = settings.get_mut("data").zip(main.objective.rows()) {
         *data += &format!(", {}", plural(rows as u64, "row"));
         if main.objective.left_out() > 0 {
@@ -51,10 +56,16 @@ fn settings(descent: &Descent) -> Vec<(String, String)> {
     let inherited = main.spelled_out().entries();
     let compared = descent.runs[1..].iter().map(|run| {
         let mut changes = run.settings.keys.entries();
-        changes.retain(|key, value| inherited.get(key) != Some(value));
+        changes.retain(|key, value| inherited.get(key) != Some(value) && !(key == "update" && is_rule_folded(descent)));
         (format!("“{}”", run.label), phrase(changes))
     });
     settings.into_iter().chain(compared.filter(|(_, changes)| !changes.is_empty())).collect()
+}
+
+/// A written rule is part of the working, unless it is the very thing that a challenge asks to have mended.
+fn is_rule_folded(descent: &Descent) -> bool {
+    let Hidden { working, settings, .. } = descent.display.hidden;
+    working && !settings && !descent.challenge.as_ref().is_some_and(|challenge| challenge.allows("update"))
 }
 
 /// Entries such as `start.w` and `start.b`, gathered under their key.
@@ -80,6 +91,7 @@ fn first_step(descent: &Descent, form: &dyn Form) -> String {
     }
     let worked = form.verbatim(&|charset| arithmetic(&run, ARITHMETIC_ROWS, ARITHMETIC_COLUMNS, charset));
     match descent.display.predict {
+        0 if descent.display.hidden.working => form.folded("The first step", &worked),
         0 => form.labelled(&[(Line::plain("First step"), worked)]),
         _ => form.folded("Work out the first step, then compare", &worked),
     }
@@ -88,9 +100,11 @@ fn first_step(descent: &Descent, form: &dyn Form) -> String {
 fn charts(descent: &Descent, shown: &[Shown], form: &dyn Form) -> String {
     let display = &descent.display;
     let settings: Vec<&Settings> = shown.iter().map(|shown| &**shown.run.settings()).collect();
-    let scene = |focus| Scene { reveal: true, ..display.scene(shown.to_vec(), focus) };
+    let scene =
+        |focus| Scene { reveal: true, has_verdicts: !display.hidden.diagnosis, ..display.scene(shown.to_vec(), focus) };
     // The tall charts go first, so that each sits beside one of its own height.
     let mut kinds = display.charts_for(&settings);
+    kinds.retain(|kind| !display.hidden.covers(*kind));
     kinds.sort_by_key(|kind| kind.is_timeline());
     let charts = kinds
         .into_iter()

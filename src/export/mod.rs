@@ -5,7 +5,7 @@ mod html;
 mod markdown;
 
 use crate::descent::Run;
-use crate::lesson::{Activity, Answer, Lesson, Quiz};
+use crate::lesson::{Answer, Lesson, Quiz};
 use crate::notation::{Charset, Line, Role, exact, list};
 use crate::plot::{ChartKind, ChartRenderer, Scene};
 use crate::prose::Prose;
@@ -43,11 +43,8 @@ pub fn chapter(lesson: &Lesson, form: &dyn Form, watch: &mut dyn FnMut(&Run)) ->
     let mut body = String::new();
     for cell in &lesson.cells {
         body += &form.prose(&cell.text);
-        match &cell.activity {
-            Activity::Reading => {}
-            Activity::Descent(activity) => body += &descent::write(&activity.get(), form, watch),
-            Activity::Quiz(activity) => body += &quiz(activity, form),
-        }
+        body.extend(cell.descent().map(|own| descent::write(&own, form, watch)));
+        body.extend(cell.quiz.as_ref().map(|own| quiz(own, form)));
     }
     Chapter { title: lesson.title.clone(), summary: lesson.summary.clone(), body }
 }

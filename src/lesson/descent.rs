@@ -5,7 +5,7 @@ use std::sync::{Arc, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 
 use super::complete::target_in_model;
-use super::display::Display;
+use super::display::{Display, Hidden};
 use super::document::Place;
 use super::reader::Reader;
 use super::{Challenge, DisplayKeys, MAX_RUNS, PROSE_COLUMNS, PROSE_ROWS, raw};
@@ -79,10 +79,19 @@ impl Reader<'_> {
                 Diagnostic::warning(format!("`{name}` starts outside its bounds, so the first step jumps into them"));
             self.report(&here.get("start").get(name), fault.help("start it within them"));
         }
+        let hidden = Hidden::new(&raw.display);
+        if hidden.settings && cell.challenge.is_some() {
+            let help = "the learner must see the settings to change them: take \"settings\" out, or ask a quiz";
+            self.error(&here.get("hide"), "a challenge cannot hide its settings", help);
+        }
         let mut runs = vec![Labelled { label: main_label(&raw.display), settings: main.clone() }];
         for (index, compare) in compared.iter().enumerate() {
             let place = place.get("compare").item(index);
-            let label = compare.label.clone().unwrap_or_else(|| compare.keys.summary());
+            let label = match &compare.label {
+                Some(label) => label.clone(),
+                None if hidden.settings => format!("run {}", index + 2),
+                None => compare.keys.summary(),
+            };
             if runs.iter().any(|run| run.label == label) || label.trim().is_empty() {
                 self.error(
                     &place.get("label"),

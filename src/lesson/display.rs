@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::raw::{Display as DisplayKeys, SweptRanges};
+use super::raw::{Display as DisplayKeys, Hide, SweptRanges};
 use crate::descent::{Fault, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::notation::list;
@@ -19,6 +19,29 @@ pub struct Display {
     pub stride: u64,
     pub reveal: bool,
     pub predict: u64,
+    pub hidden: Hidden,
+}
+
+/// What is kept from the learner while the cell's exercise is open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hidden {
+    pub diagnosis: bool,
+    pub working: bool,
+    pub settings: bool,
+}
+
+impl Hidden {
+    pub(super) fn new(keys: &DisplayKeys) -> Self {
+        let hides = |part| keys.hide.as_ref().is_some_and(|parts| parts.contains(&part));
+        let settings = hides(Hide::Settings);
+        // The working has the rate and the rule in it.
+        Self { diagnosis: hides(Hide::Diagnosis), working: hides(Hide::Working) || settings, settings }
+    }
+
+    /// Whether this chart would give away something that is hidden.
+    pub fn covers(self, kind: ChartKind) -> bool {
+        self.settings && matches!(kind, ChartKind::Rate | ChartKind::Sweep)
+    }
 }
 
 impl Display {
@@ -40,6 +63,7 @@ impl Display {
             stride: keys.stride.unwrap_or(1),
             reveal: keys.reveal.unwrap_or(true),
             predict: keys.predict.unwrap_or(0),
+            hidden: Hidden::new(keys),
         };
         (display, faults)
     }
@@ -60,6 +84,7 @@ impl Display {
             stride: Some(self.stride).filter(|stride| *stride != 1),
             reveal: Some(self.reveal).filter(|reveal| !reveal),
             predict: Some(self.predict).filter(|predict| *predict > 0),
+            hide: None,
         }
     }
 
@@ -75,6 +100,7 @@ impl Display {
             overlay: self.overlay,
             sweep: self.sweep.as_ref(),
             reveal: self.reveal,
+            has_verdicts: true,
             turn: 0,
         }
     }

@@ -47,6 +47,7 @@ struct Heading {
     id: Option<String>,
     title: String,
     summary: String,
+    part: Option<String>,
     /// Of the whole text.
     #[serde(skip)]
     digest: u32,
@@ -138,6 +139,11 @@ impl LessonFile {
 
     pub fn summary(&self) -> &str {
         &self.heading().summary
+    }
+
+    /// The part of the course that starts here, if one does.
+    pub fn part(&self) -> Option<&str> {
+        self.heading().part.as_deref().filter(|part| !part.trim().is_empty())
     }
 
     /// A digest of the whole text.

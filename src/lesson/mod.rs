@@ -37,7 +37,7 @@ pub use course::Course;
 pub use course_file::{COURSE_FILE, course_schema};
 pub use descent::{Descent, Labelled, Note};
 pub use digest::{digest, short_digest};
-pub use display::Display;
+pub use display::{Display, Hidden};
 pub use file::LessonFile;
 pub use outline::{CellOutline, Exercise, Outline};
 pub use quiz::{Answer, Choice, Quiz, typed_number};
@@ -91,16 +91,11 @@ impl LocatedRecipe {
 pub struct Cell {
     pub id: String,
     pub text: Prose,
-    pub activity: Activity,
+    pub stored_descent: Option<Arc<StoredDescent>>,
+    /// In a cell that has a descent too, it asks about that descent.
+    pub quiz: Option<Arc<Quiz>>,
     /// A digest of all of its keys, which tells whether an edit touched it.
     pub digest: u64,
-}
-
-#[derive(Debug)]
-pub enum Activity {
-    Reading,
-    Descent(Arc<StoredDescent>),
-    Quiz(Box<Quiz>),
 }
 
 impl Lesson {
@@ -113,7 +108,8 @@ impl Lesson {
         let cell = Cell {
             id,
             text: Prose::new(text),
-            activity: Activity::Descent(Arc::new(StoredDescent::built(descent))),
+            stored_descent: Some(Arc::new(StoredDescent::built(descent))),
+            quiz: None,
             digest: 0,
         };
         Self { title, summary: String::new(), cells: vec![cell], outline, tables, recipes }
@@ -123,18 +119,14 @@ impl Lesson {
 impl Cell {
     /// Builds its descent, unless that is in use already.
     pub fn descent(&self) -> Option<Arc<Descent>> {
-        if let Activity::Descent(descent) = &self.activity { Some(descent.get()) } else { None }
+        self.stored_descent.as_ref().map(|descent| descent.get())
     }
 
     pub fn has_descent(&self) -> bool {
-        matches!(self.activity, Activity::Descent(_))
-    }
-
-    pub fn quiz(&self) -> Option<&Quiz> {
-        if let Activity::Quiz(quiz) = &self.activity { Some(quiz) } else { None }
+        self.stored_descent.is_some()
     }
 
     pub fn has_challenge(&self) -> bool {
-        matches!(&self.activity, Activity::Descent(descent) if descent.has_challenge)
+        self.stored_descent.as_ref().is_some_and(|descent| descent.has_challenge)
     }
 }

@@ -22,6 +22,8 @@ pub struct Lesson {
     pub id: Option<String>,
     /// One line about it, for the menu.
     pub summary: Option<String>,
+    /// The name of a part of the course that starts with this lesson, for the menu.
+    pub part: Option<String>,
     /// The version of the lesson format. The only one so far is 1.
     pub format: Option<u64>,
     /// Tables of data, by name.
@@ -85,7 +87,7 @@ pub enum BuiltIn {
     Digits,
 }
 
-/// Some text, and perhaps a descent or a quiz.
+/// Some text, and perhaps a descent, a quiz or both.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Cell {
     /// Names the cell in saved progress, so a quiz or a challenge needs one. The default is cell-N.
@@ -135,6 +137,19 @@ pub struct Display {
     pub reveal: Option<bool>,
     /// How many first steps the learner is asked to guess. The default is 0.
     pub predict: Option<u64>,
+    /// What is kept from the learner until the cell's exercise is solved, or its answer is shown.
+    pub hide: Option<Vec<Hide>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Hide {
+    /// What the tutor makes of a run, and how the run ended.
+    Diagnosis,
+    /// The arithmetic of a step, the slopes and the rule.
+    Working,
+    /// The rate, the method and the other settings, and with them the working. They cannot be changed meanwhile.
+    Settings,
 }
 
 /// A range or, as TOML reads `constants.k = [0, 1]`, a table of them.

@@ -13,7 +13,7 @@ use super::parts::Parts;
 use super::reader::{Depth, Reader, Shared};
 use super::references::References;
 use super::stored::StoredDescent;
-use super::{Activity, Cell, FORMAT, Lesson, digest, raw};
+use super::{Cell, FORMAT, Lesson, digest, raw};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::prose::Macros;
 
@@ -190,10 +190,10 @@ impl Reader<'_> {
         if raw.id.as_ref().is_some_and(|id| id.trim().is_empty()) {
             self.error(&place.get("id"), "an `id` cannot be empty", "give it a short name");
         }
-        if raw.descent.is_some() && raw.quiz.is_some() {
+        if raw.challenge.is_some() && raw.quiz.is_some() {
             self.error(
                 &place.get("quiz"),
-                "a cell has a descent or a quiz, not both",
+                "a cell has a challenge or a quiz, not both",
                 "start a new [[cell]] for the quiz",
             );
         }
@@ -202,16 +202,16 @@ impl Reader<'_> {
         }
         let text = self.prose(text, &place.get("text"));
         let quiz = raw.quiz.as_ref().and_then(|quiz| self.quiz(quiz, &place.get("quiz")));
+        if let Some(quiz) = quiz.as_ref().filter(|_| raw.descent.is_some()) {
+            self.warn_of_length(&quiz.question, &place.get("quiz").get("question"));
+        }
         let descent =
             self.descent(raw, &text, place).map(|_| StoredDescent::new(raw, self.lesson.clone(), self.macros.clone()));
         Cell {
             id,
             text,
-            activity: descent
-                .map(Arc::new)
-                .map(Activity::Descent)
-                .or(quiz.map(Box::new).map(Activity::Quiz))
-                .unwrap_or(Activity::Reading),
+            stored_descent: descent.map(Arc::new),
+            quiz: quiz.map(Arc::new),
             digest: digest(&serde_json::to_vec(raw).unwrap_or_default()),
         }
     }

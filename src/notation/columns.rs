@@ -1,6 +1,6 @@
 //! Lines text up in columns. The cells must be spelled for their character set already, since that changes widths.
 
-use super::markup::Line;
+use super::markup::{Line, Role};
 
 /// The spaces between two columns.
 pub const GUTTER: usize = 2;
@@ -37,9 +37,35 @@ pub fn in_columns(cells: &[Line], widths: &[usize]) -> Line {
     line
 }
 
+/// Lines of one pattern, such as a sum for each parameter, with each word at the right of its column so that signs
+/// stand under signs. The last words start together instead. `None` unless the lines have equally many words.
+pub fn aligned_words(lines: &[Line]) -> Option<Vec<Line>> {
+    let rows: Vec<Vec<Line>> = lines.iter().map(Line::words).collect();
+    let widths = column_widths(rows.iter().map(|row| row.iter().map(Line::width)));
+    let align = |words: &Vec<Line>| {
+        let (last, others) = words.split_last().filter(|_| words.len() == widths.len())?;
+        let mut line = Line::default();
+        for (word, width) in others.iter().zip(&widths) {
+            line = line.and(" ".repeat(width - word.width()), Role::Plain).join(word).and(" ", Role::Plain);
+        }
+        Some(line.join(last))
+    };
+    rows.iter().map(align).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn sums_of_one_pattern_line_up_sign_under_sign() {
+        let lines = aligned_words(&["x ← 1 − 0.25 = 0.75", "y ← -1.5 − 2 = -3.5"].map(Line::plain)).unwrap();
+        assert_eq!(
+            lines.iter().map(Line::text).collect::<Vec<_>>(),
+            ["x ←    1 − 0.25 = 0.75", "y ← -1.5 −    2 = -3.5"]
+        );
+        assert_eq!(aligned_words(&["x ← 1", "y ← 2, held at 1"].map(Line::plain)), None);
+    }
 
     #[test]
     fn columns_line_up_by_display_width_in_rows_of_any_length() {

@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::Charset;
+use super::charset::Charset;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -24,6 +24,8 @@ pub enum Role {
     Good,
     Warning,
     Bad,
+    /// The place of a fault in what the learner has typed.
+    Fault,
     /// The step itself on a chart: a tangent, an arrow, the rows just used.
     Highlight,
     /// The nth run or parameter.
@@ -146,6 +148,11 @@ impl Line {
                 return lines;
             }
         }
+    }
+
+    /// The pieces between its spaces.
+    pub fn words(&self) -> Vec<Self> {
+        self.characters().split(|(character, _)| *character == ' ').map(Self::from_characters).collect()
     }
 
     fn characters(&self) -> Vec<(char, Role)> {

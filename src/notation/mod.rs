@@ -8,9 +8,9 @@ mod number;
 mod theme;
 
 pub use charset::{Charset, printable};
-pub use columns::{GUTTER, aligned, column_widths, in_columns};
+pub use columns::{GUTTER, aligned, aligned_words, column_widths, in_columns};
 pub use markup::{Line, Role, Span, width};
-pub use name::symbol;
+pub use name::{symbol, with_symbols};
 pub use number::{count, digits, exact, operand, plural, short};
 pub use theme::{Colours, Theme};
 

@@ -59,6 +59,7 @@ impl Theme {
             Role::Good => (plain.green(), plain),
             Role::Warning => (plain.magenta(), plain.bold()),
             Role::Bad | Role::Highlight => (plain.red(), plain.bold()),
+            Role::Fault => (plain.red().bold().underlined(), plain.bold().underlined()),
             Role::Series(index) => (plain.fg(self.series_colour(index)), plain),
             Role::Class(class) => (plain.fg(self.class_colour(class)), plain),
         };

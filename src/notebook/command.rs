@@ -1,9 +1,11 @@
-//! The one table of commands. It feeds key handling, the footer and the help.
+//! The one table of commands. It feeds key handling, the footer, the help and every message that names a key.
 
-use super::Key::{self, Char, Ctrl};
+use std::fmt;
+
+use super::key::Key::{self, Char, Ctrl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
+pub enum Action {
     Step,
     Back,
     Finish,
@@ -12,6 +14,7 @@ pub(super) enum Action {
     Slower,
     Faster,
     Guess,
+    NextNote,
     Hint,
     UseSolution,
     RateUp,
@@ -22,6 +25,8 @@ pub(super) enum Action {
     StartHere,
     Reset,
     Save,
+    Inspect,
+    PickEntry,
     NextRun,
     Charts,
     Zoom,
@@ -40,77 +45,124 @@ pub(super) enum Action {
     Redraw,
 }
 
+/// The keys that mean the same in every field, list and dialog.
+pub const CONFIRM: Key = Key::Enter;
+pub const CANCEL: Key = Key::Esc;
+/// It separates a rule's lines, so in the editor it starts a new one.
+pub const NEW_LINE: Key = Char(';');
+
 /// One row of the help: an action, or a pair of opposites.
-pub(super) struct Command {
+pub struct Command {
+    /// An action's first key is the one that messages name.
     pub bindings: &'static [(Key, Action)],
-    /// The keys as the help lists them, and as the footer does.
-    pub keys: [&'static str; 2],
-    /// What they do, for the help and in a word for the footer.
-    pub does: [&'static str; 2],
+    /// What it does, in a word for the footer.
+    pub word: &'static str,
+    pub help: &'static str,
 }
 
-const fn command(bindings: &'static [(Key, Action)], keys: [&'static str; 2], does: [&'static str; 2]) -> Command {
-    Command { bindings, keys, does }
+const fn command(bindings: &'static [(Key, Action)], word: &'static str, help: &'static str) -> Command {
+    Command { bindings, word, help }
 }
 
 /// `[`, `O` and `A` to `F` stay unbound: they are what is left of a special key that a bad link splits.
 #[rustfmt::skip]
-pub(super) const GROUPS: [(&str, &[Command]); 4] = {
+pub const GROUPS: [(&str, &[Command]); 4] = {
     use Action::*;
     [
         ("Step", &[
-            command(&[(Char(' '), Step), (Key::Right, Step)], ["Space →", "Space"], ["one step; 25 Space takes 25", "step"]),
-            command(&[(Key::Left, Back), (Char('b'), Back)], ["← b", "←"], ["one step back", "back"]),
-            command(&[(Key::End, Finish), (Char('f'), Finish)], ["End f", "End"], ["run to the finish", "finish"]),
-            command(&[(Key::Home, Start), (Char('s'), Start)], ["Home s", "Home"], ["return to the start", "start"]),
-            command(&[(Char('p'), Play)], ["p", "p"], ["play and pause", "play"]),
-            command(&[(Char('<'), Slower), (Char('>'), Faster)], ["< >", "</>"], ["play slower, faster", "speed"]),
-            command(&[(Char('g'), Guess)], ["g", "g"], ["guess the next step", "guess"]),
+            command(&[(Char(' '), Step), (Key::Right, Step)], "step", "one step; type 25 first for 25"),
+            command(&[(Key::Left, Back), (Char('b'), Back)], "back", "one step back"),
+            command(&[(Key::End, Finish), (Char('f'), Finish)], "finish", "run to the finish"),
+            command(&[(Key::Home, Start), (Char('s'), Start)], "start", "return to the start"),
+            command(&[(Char('n'), NextNote)], "note", "go to the next note's step"),
+            command(&[(Char('p'), Play)], "play", "play and pause"),
+            command(&[(Char('<'), Slower), (Char('>'), Faster)], "speed", "play slower, faster"),
+            command(&[(Char('g'), Guess)], "guess", "guess the next step"),
         ]),
         ("Experiment", &[
-            command(&[(Char('+'), RateUp), (Char('='), RateUp), (Char('-'), RateDown)], ["+ -", "+/-"], ["raise, lower the rate", "rate"]),
-            command(&[(Char('l'), Ladder)], ["l", "l"], ["compare the nearby rates", "ladder"]),
-            command(&[(Char('e'), Edit)], ["e", "e"], ["edit any setting or formula", "edit"]),
-            command(&[(Char('v'), MoveStart)], ["v", "v"], ["move the start with arrows", "move"]),
-            command(&[(Char('x'), StartHere)], ["x", "x"], ["start from the current point", "start here"]),
-            command(&[(Char('r'), Reset)], ["r", "r"], ["reset settings, or a quiz", "reset"]),
-            command(&[(Char('h'), Hint)], ["h", "h"], ["next hint, then the solution", "hint"]),
-            command(&[(Char('u'), UseSolution)], ["u", "u"], ["use the solution, once shown", "use it"]),
-            command(&[(Char('w'), Save)], ["w", "w"], ["save the run as a lesson", "save"]),
+            command(&[(Char('+'), RateUp), (Char('-'), RateDown)], "rate", "raise, lower the rate"),
+            command(&[(Char('l'), Ladder)], "ladder", "compare the nearby rates"),
+            command(&[(Char('e'), Edit)], "edit", "edit any setting or formula"),
+            command(&[(Char('v'), MoveStart)], "move", "move the start; or click"),
+            command(&[(Char('x'), StartHere)], "start here", "start from the current point"),
+            command(&[(Char('r'), Reset)], "reset", "reset settings, or a quiz"),
+            command(&[(Char('h'), Hint)], "hint", "next hint, then the solution"),
+            command(&[(Char('u'), UseSolution)], "use it", "use the solution, once shown"),
+            command(&[(Char('w'), Save)], "save", "save the run as a lesson"),
         ]),
         ("Look", &[
-            command(&[(Key::Tab, NextRun)], ["Tab", "Tab"], ["next of the compared runs", "run"]),
-            command(&[(Char('c'), Charts)], ["c", "c"], ["other charts", "charts"]),
-            command(&[(Char('z'), Zoom)], ["z", "z"], ["one chart, full screen", "zoom"]),
-            command(&[(Char('t'), Table)], ["t", "t"], ["the table of steps", "table"]),
-            command(&[(Char(','), TurnLeft), (Char('.'), TurnRight)], [", .", ",/."], ["turn a 3-D chart", "turn"]),
-            command(&[(Char('a'), Ascii)], ["a", "a"], ["ASCII, if charts show boxes", "ASCII"]),
+            command(&[(Char('i'), Inspect)], "inspect", "all the working and facts"),
+            command(&[(Char('/'), PickEntry)], "entry", "inspect an array's entry"),
+            command(&[(Key::Tab, NextRun)], "run", "next of the compared runs"),
+            command(&[(Char('c'), Charts)], "charts", "other charts"),
+            command(&[(Char('z'), Zoom)], "zoom", "one chart, full screen"),
+            command(&[(Char('t'), Table)], "table", "the table of steps"),
+            command(&[(Char(','), TurnLeft), (Char('.'), TurnRight)], "turn", "turn a 3-D chart"),
+            command(&[(Char('a'), Ascii)], "ASCII", "ASCII, if you see boxes"),
         ]),
         ("Move", &[
-            command(&[(Key::Down, Down), (Char('j'), Down), (Key::Enter, Down)], ["↓ j Enter", "↓"], ["scroll; next cell or lesson", "next"]),
-            command(&[(Key::Up, Up), (Char('k'), Up)], ["↑ k", "↑"], ["scroll; the cell before", "previous"]),
-            command(&[(Key::PageDown, PageDown), (Key::PageUp, PageUp)], ["PgDn PgUp", "PgDn"], ["the same, by pages", "page"]),
-            command(&[(Char('m'), Menu)], ["m", "m"], ["the menu of lessons", "menu"]),
-            command(&[(Char('?'), Help)], ["?", "?"], ["this help", "help"]),
-            command(&[(Char('q'), Quit), (Ctrl('c'), Quit)], ["q Ctrl-C", "q"], ["quit", "quit"]),
-            command(&[(Ctrl('z'), Suspend)], ["Ctrl-Z", "Ctrl-Z"], ["suspend", "suspend"]),
-            command(&[(Ctrl('l'), Redraw)], ["Ctrl-L", "Ctrl-L"], ["redraw", "redraw"]),
+            command(&[(Key::Down, Down), (Char('j'), Down), (Key::Enter, Down)], "next", "scroll; the next cell"),
+            command(&[(Key::Up, Up), (Char('k'), Up)], "previous", "scroll; the cell before"),
+            command(&[(Key::PageDown, PageDown), (Key::PageUp, PageUp)], "page", "the same, by pages"),
+            command(&[(Char('m'), Menu)], "menu", "the menu of lessons"),
+            command(&[(Char('?'), Help)], "help", "this help, then a glossary"),
+            command(&[(Char('q'), Quit), (Ctrl('c'), Quit)], "quit", "quit"),
+            command(&[(Ctrl('z'), Suspend)], "suspend", "suspend"),
+            command(&[(Ctrl('l'), Redraw)], "redraw", "redraw"),
         ]),
     ]
 };
+
+/// Keys that work but are not worth a mention: `=` is `+` without Shift.
+const UNLISTED: [(Key, Action); 1] = [(Char('='), Action::RateUp)];
 
 fn commands() -> impl Iterator<Item = &'static Command> {
     GROUPS.iter().flat_map(|(_, commands)| *commands)
 }
 
+fn bindings() -> impl Iterator<Item = &'static (Key, Action)> {
+    commands().flat_map(|command| command.bindings).chain(&UNLISTED)
+}
+
 impl Action {
     pub fn of(key: Key) -> Option<Self> {
-        commands().flat_map(|command| command.bindings).find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+        bindings().find(|(bound, _)| *bound == key).map(|(_, action)| *action)
     }
 
-    /// Its key and its word, for the footer.
-    pub fn offer(self) -> (&'static str, &'static str) {
-        let command = commands().find(|command| command.bindings.iter().any(|(_, action)| *action == self));
-        command.map_or(("", ""), |command| (command.keys[1], command.does[1]))
+    /// Its key, or the keys of its pair of opposites, such as `+/-`; and its word for the footer.
+    pub fn offer(self) -> (String, &'static str) {
+        let Some(command) = commands().find(|command| command.has(self)) else { return Default::default() };
+        let by_action = command.bindings.chunk_by(|a, b| a.1 == b.1);
+        (by_action.map(|keys| keys[0].0.to_string()).collect::<Vec<_>>().join("/"), command.word)
+    }
+}
+
+/// The name of the action's key.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        bindings().find(|(_, action)| action == self).map_or(Ok(()), |(key, _)| key.fmt(f))
+    }
+}
+
+impl Command {
+    pub fn has(&self, action: Action) -> bool {
+        self.bindings.iter().any(|(_, own)| *own == action)
+    }
+
+    /// All of its keys, for the help.
+    pub fn keys(&self) -> String {
+        self.bindings.iter().map(|(key, _)| key.to_string()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_is_bound_twice_and_the_pieces_of_a_split_arrow_are_not_bound() {
+        let keys: std::collections::HashSet<Key> = bindings().map(|(key, _)| *key).collect();
+        assert_eq!(keys.len(), bindings().count());
+        assert!("[OABCDEF".chars().all(|piece| !keys.contains(&Char(piece))));
     }
 }

@@ -1,67 +1,61 @@
-//! What can cover the lesson: the help, the menu, or the faults in a lesson that will not open.
+//! What can cover the lesson: the help, the glossary, the menu, or the faults in a lesson that will not open.
 
-use super::command::Action;
-use super::{Effect, Key, Notebook, Reply};
 use crate::diagnostic::Diagnostic;
 use crate::progress::Standing;
 
-pub(super) enum Dialog {
-    Help {
+pub enum Dialog {
+    /// `scroll` is the number of lines that are out of sight above.
+    Text {
+        page: Page,
         scroll: usize,
     },
-    /// `typed` is the lesson number being typed.
-    Menu {
-        entries: Vec<MenuEntry>,
-        chosen: usize,
-        typed: usize,
-    },
-    Faults {
-        faults: Vec<Diagnostic>,
-        scroll: usize,
-    },
+    Menu(Menu),
+}
+
+pub enum Page {
+    Keys,
+    Glossary,
+    Faults(Vec<Diagnostic>),
+}
+
+pub struct Menu {
+    /// At least one.
+    pub entries: Vec<MenuEntry>,
+    pub chosen: usize,
+    /// The lesson number that is being typed.
+    typed: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct MenuEntry {
     pub title: String,
     pub summary: String,
+    /// The part of the course that starts with this lesson.
+    pub part: Option<String>,
     pub standing: Standing,
 }
 
-impl Notebook {
-    pub(super) fn dialog_key(&mut self, key: Key) -> Reply {
-        let (action, overflow, page) = (Action::of(key), self.dialog_overflow(), self.setup.rows as isize / 2);
-        let by = match action {
-            Some(Action::Quit | Action::Ascii) => return action.map_or(Reply::Done, |action| self.act(action)),
-            Some(Action::Down) if key != Key::Enter => 1,
-            Some(Action::Up) => -1,
-            Some(Action::PageDown) => page,
-            Some(Action::PageUp) => -page,
-            Some(Action::Finish) => isize::MAX,
-            Some(Action::Start) => -isize::MAX,
-            _ => 0,
-        };
-        match (&mut self.dialog, key) {
-            (Some(Dialog::Menu { entries, chosen, typed }), _) if by != 0 => {
-                (*chosen, *typed) = (chosen.saturating_add_signed(by).min(entries.len() - 1), 0)
-            }
-            (Some(Dialog::Menu { entries, chosen, typed }), Key::Char(digit @ '0'..='9')) => {
-                let digit = digit as usize - '0' as usize;
-                *typed = if *typed * 10 + digit <= entries.len() { *typed * 10 + digit } else { digit };
-                *chosen = typed.checked_sub(1).filter(|index| *index < entries.len()).unwrap_or(*chosen);
-            }
-            (Some(Dialog::Menu { chosen, .. }), Key::Enter | Key::Right | Key::Char(' ')) => {
-                let chosen = *chosen;
-                self.dialog = None;
-                return if chosen == self.position.index { Reply::Done } else { Reply::Effect(Effect::Open(chosen)) };
-            }
-            (Some(Dialog::Help { scroll } | Dialog::Faults { scroll, .. }), _) if by != 0 && overflow > 0 => {
-                *scroll = scroll.saturating_add_signed(by).min(overflow)
-            }
-            (Some(Dialog::Menu { .. }), Key::Char('?')) => return self.act(Action::Help),
-            (Some(Dialog::Help { .. }), Key::Char('m')) => return self.act(Action::Menu),
-            _ => self.dialog = None,
+impl From<Page> for Dialog {
+    fn from(page: Page) -> Self {
+        Self::Text { page, scroll: 0 }
+    }
+}
+
+impl Menu {
+    pub fn new(entries: Vec<MenuEntry>, chosen: usize) -> Self {
+        Self { chosen: chosen.min(entries.len() - 1), entries, typed: 0 }
+    }
+
+    pub fn move_by(&mut self, rows: isize) {
+        (self.chosen, self.typed) = (self.chosen.saturating_add_signed(rows).min(self.entries.len() - 1), 0);
+    }
+
+    /// A digit goes on the number typed so far, if there is such a lesson, and else starts a new number.
+    pub fn type_digit(&mut self, digit: usize) {
+        let longer = self.typed * 10 + digit;
+        self.typed = if longer <= self.entries.len() { longer } else { digit };
+        if (1..=self.entries.len()).contains(&self.typed) {
+            self.chosen = self.typed - 1;
         }
-        Reply::Done
     }
 }

@@ -1,5 +1,7 @@
 //! A key press, as the notebook knows it: free of any terminal's encoding.
 
+use std::fmt;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     /// A printable character, or the space.
@@ -20,4 +22,29 @@ pub enum Key {
     End,
     PageUp,
     PageDown,
+}
+
+/// The key's name on the screen.
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Char(' ') => "Space",
+            Self::Char(character) => return write!(f, "{character}"),
+            Self::Ctrl(letter) => return write!(f, "Ctrl-{}", letter.to_ascii_uppercase()),
+            Self::Enter => "Enter",
+            Self::Tab => "Tab",
+            Self::BackTab => "Shift-Tab",
+            Self::Esc => "Esc",
+            Self::Backspace => "Backspace",
+            Self::Delete => "Delete",
+            Self::Up => "↑",
+            Self::Down => "↓",
+            Self::Left => "←",
+            Self::Right => "→",
+            Self::Home => "Home",
+            Self::End => "End",
+            Self::PageUp => "PgUp",
+            Self::PageDown => "PgDn",
+        })
+    }
 }

@@ -29,6 +29,8 @@ pub struct Scene<'a> {
     pub sweep: Option<&'a Sweep>,
     /// Whether to mark the exact minimum.
     pub reveal: bool,
+    /// Whether labels may say in words what went wrong.
+    pub has_verdicts: bool,
     /// The key presses by which a 3-D view has been turned, or an overlay widened.
     pub turn: i32,
 }

@@ -71,6 +71,7 @@ impl Fixture {
             overlay: self.overlay,
             sweep: self.sweep.as_ref(),
             reveal: !self.hidden,
+            has_verdicts: true,
             turn: self.turn,
         }
     }

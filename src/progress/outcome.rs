@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::choices::{every_wrong_choice_was_tried, find_choice};
 use super::record::{Attempt, History, Time};
 use crate::descent::{Changes, Run, SLICE};
-use crate::lesson::{Activity, Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent, typed_number};
+use crate::lesson::{Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent, typed_number};
 
 /// The work, in estimated nanoseconds, that may go into running attempts again after a challenge has been edited: for
 /// one learner's attempts at one challenge, and for a whole class in one lesson.
@@ -171,9 +171,7 @@ impl Judge {
 }
 
 fn descents(lesson: &Lesson) -> Descents {
-    let stored =
-        |activity: &Activity| if let Activity::Descent(descent) = activity { Some(descent.clone()) } else { None };
-    lesson.cells.iter().map(|cell| stored(&cell.activity)).collect()
+    lesson.cells.iter().map(|cell| cell.stored_descent.clone()).collect()
 }
 
 /// What an attempt at a quiz comes to, for [`Answer::accepts`]: the number typed, or the choice's number now.

@@ -22,7 +22,7 @@ use super::slots::Slot;
 use super::state::ServerState;
 
 /// Undoes what a notebook that was killed has left set: style, hidden cursor, bracketed paste, the second screen.
-const RESTORE_TERMINAL: &str = "\x1b[m\x1b[?25h\x1b[?2004l\x1b[?1049l";
+const RESTORE_TERMINAL: &str = "\x1b[?1002l\x1b[?1006l\x1b[m\x1b[?25h\x1b[?2004l\x1b[?1049l";
 
 /// Why a notebook ended, if not because the learner quit it.
 #[derive(Clone, Copy, Debug, thiserror::Error)]

@@ -76,6 +76,7 @@ impl OpenCourse {
             MenuEntry {
                 title: file.title().to_owned(),
                 summary: file.summary().to_owned(),
+                part: file.part().map(str::to_owned),
                 standing: progress.standing(index),
             }
         };
@@ -153,6 +154,7 @@ impl OpenCourse {
         let mut course = self.snapshot.as_ref().map_or_else(|| self.course.find_again(), Snapshot::read)?;
         let index = course.keep_offering(self.course.file(notebook.index()));
         notebook.position = position(&course, index);
+        notebook.glossary.clone_from(course.glossary());
         self.course = course;
         Ok(())
     }
@@ -189,7 +191,8 @@ impl OpenLesson {
             watch.add(lesson.outline.table_files.iter().cloned());
         }
         let saved = progress.record(index).cloned().unwrap_or_default();
-        let notebook = Notebook::new(lesson, position(course, index), saved, setup);
+        let mut notebook = Notebook::new(lesson, position(course, index), saved, setup);
+        notebook.glossary.clone_from(course.glossary());
         Ok(Self { notebook, record: progress.reference(index), watch })
     }
 }

@@ -98,6 +98,7 @@ impl Session {
             (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size();
             if self.needs_drawing && terminal.ready() {
                 let theme = terminal.theme();
+                terminal.capture_mouse(self.notebook.wants_mouse())?;
                 terminal.draw(|frame| self.notebook.render(frame, theme))?;
                 (self.needs_drawing, drawn) = (false, Instant::now());
             }
@@ -106,7 +107,7 @@ impl Session {
             let tick = self.notebook.next_tick();
             let working = self.notebook.is_busy().then_some(Duration::ZERO);
             let waits = [working, tick, self.course.as_ref().and_then(OpenCourse::wait)];
-            let events = terminal.wait(waits.into_iter().flatten().min());
+            let mut events = terminal.wait(waits.into_iter().flatten().min());
             self.needs_drawing |= self.course.as_mut().is_some_and(|course| course.take_in_others(&mut self.notebook));
 
             // Play keeps its own time whether or not frames get through, so a slow link drops frames and not steps.
@@ -115,7 +116,10 @@ impl Session {
                 self.notebook.tick(elapsed);
                 self.needs_drawing = true;
             }
-            for event in events {
+            // Of a drag that has come faster than frames can be drawn, only the latest place matters.
+            events.reverse();
+            events.dedup_by(|a, b| matches!((a, b), (Event::Click(_), Event::Click(_))));
+            for event in events.into_iter().rev() {
                 if let ControlFlow::Break(signal) = self.handle(event, terminal)? {
                     return Ok(signal);
                 }
@@ -142,6 +146,7 @@ impl Session {
                 None => {}
             },
             Event::Paste(text) => self.notebook.paste(&text),
+            Event::Click(position) => self.notebook.click(position, terminal.theme()),
             Event::Resize => (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size(),
             Event::Ready | Event::LinkSpeed => {}
         }

@@ -13,7 +13,7 @@ mod vector;
 mod wording;
 
 pub use answer::{FormulaKey, Mark, NumberKey, Slope, agrees};
-pub use arithmetic::{arithmetic, entry_in_full, prompt, rule_lines};
+pub use arithmetic::{arithmetic, formulas, prompt, step_in_full};
 pub use diagnosis::{Diagnosis, diagnose};
 pub use guess::{Mistake, Verdict, judge};
 pub use kind::Kind;

@@ -215,3 +215,17 @@ fn hostile_text_stays_text_in_every_field() {
         }
     }
 }
+
+#[test]
+fn what_a_descent_hides_is_folded_away_and_its_quiz_follows_it() {
+    let lesson = "title = 'T'\n[[cell]]\nid = 'a'\nquiz = { question = 'What went wrong?', answer = 1 }\n\
+        descent = { function = 'x^2', start = { x = 1 }, rate = 1.125, steps = 9, hide = ['diagnosis', 'settings'] }";
+    let lesson = downhill::lesson::read("t", lesson, "".as_ref(), downhill::lesson::Depth::Open).opened().unwrap();
+    let form = downhill::export::Markdown(downhill::notation::Charset::Unicode);
+    let handout = downhill::export::Form::document(&form, &[downhill::export::chapter(&lesson, &form, &mut |_| {})]);
+    let in_view: String = handout.split("</details>").filter_map(|part| part.split("<details>").next()).collect();
+    for secret in ["1.125", "Diverging", "slope = "] {
+        assert!(handout.contains(secret) && !in_view.contains(secret), "{secret} in\n{handout}");
+    }
+    assert!(in_view.contains("Cost by step") && in_view.contains("What went wrong?"), "{handout}");
+}

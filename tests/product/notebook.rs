@@ -1,5 +1,9 @@
 //! The notebook, driven by keys and read from its screen, with no terminal in between.
 
+mod editing;
+mod questions;
+mod screen;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,25 +14,43 @@ use downhill::progress::{Judge, LessonRecord, Outcome, Tally};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ratatui::backend::TestBackend;
-use ratatui::buffer::Cell;
+use ratatui::buffer::{Buffer, Cell};
 
-struct Learner(Notebook);
+/// The notebook, and the text of its lesson.
+struct Learner(Notebook, String);
 
 impl Learner {
     fn of(lesson: Lesson, position: Position, charset: Charset) -> Self {
-        Self(Notebook::new(
-            lesson,
-            position,
-            LessonRecord::default(),
-            Setup { columns: 80, rows: 24, charset, kiosk: false },
-        ))
+        Self(
+            Notebook::new(
+                lesson,
+                position,
+                LessonRecord::default(),
+                Setup { columns: 80, rows: 24, charset, kiosk: false },
+            ),
+            String::new(),
+        )
     }
 
     fn at(cells: &str) -> Self {
-        let lesson =
-            read("test", &format!("title = 'Test'\n[[cell]]\nid = 'one'\n{cells}"), Path::new(""), Depth::Open)
-                .opened();
-        Self::of(lesson.unwrap(), Position::default(), Charset::Unicode)
+        let text = format!("title = 'Test'\n[[cell]]\nid = 'one'\n{cells}");
+        let lesson = read("test", &text, Path::new(""), Depth::Open).opened().unwrap();
+        Self(Self::of(lesson, Position::default(), Charset::Unicode).0, text)
+    }
+
+    /// The same learner, back on another day.
+    fn reopened(&self) -> Self {
+        let lesson = read("test", &self.1, Path::new(""), Depth::Open).opened().unwrap();
+        let mut again = Notebook::new(lesson, Position::default(), self.0.record().clone(), self.0.setup);
+        while again.is_busy() {
+            again.work();
+        }
+        Self(again, self.1.clone())
+    }
+
+    fn resize(&mut self, columns: usize, rows: usize) -> &mut Self {
+        (self.0.setup.columns, self.0.setup.rows) = (columns, rows);
+        self
     }
 
     fn press(&mut self, key: Key) -> Option<Effect> {
@@ -47,16 +69,29 @@ impl Learner {
         self
     }
 
+    fn buffer(&self) -> Buffer {
+        let backend = TestBackend::new(self.0.setup.columns as u16, self.0.setup.rows as u16);
+        ratatui::Terminal::new(backend)
+            .unwrap()
+            .draw(|frame| self.0.render(frame, Theme::PLAIN))
+            .unwrap()
+            .buffer
+            .clone()
+    }
+
     fn screen(&mut self) -> String {
-        let Setup { columns, rows, charset, .. } = self.0.setup;
-        let mut terminal = ratatui::Terminal::new(TestBackend::new(columns as u16, rows as u16)).unwrap();
-        let frame = terminal.draw(|frame| self.0.render(frame, Theme::PLAIN)).unwrap();
+        let Setup { columns, charset, .. } = self.0.setup;
         let row = |cells: &[Cell]| cells.iter().map(Cell::symbol).collect::<String>().trim_end().to_owned();
-        let text = frame.buffer.content.chunks(columns.max(1)).map(row).collect::<Vec<_>>().join("\n");
-        let lines = self.0.view().lines;
-        assert!(lines.len() <= rows && lines.iter().all(|line| line.width() <= columns.max(1)), "{text}");
+        let text = self.buffer().content.chunks(columns.max(1)).map(row).collect::<Vec<_>>().join("\n");
         assert!(!text.contains("NaN") && (charset == Charset::Unicode || text.is_ascii()), "{text}");
         text
+    }
+
+    #[track_caller]
+    fn never_sees(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(!screen.contains(text), "{text:?} in\n{screen}");
+        self
     }
 
     #[track_caller]
@@ -72,10 +107,15 @@ impl Learner {
 
     /// Sets one setting through the editor.
     fn edits(&mut self, key: &str, value: &str) -> &mut Self {
-        let row = format!("{} {} ", self.0.setup.charset.pick("▸", ">"), key.replacen('.', " ", 1));
+        self.chooses(key).types(value).types("⏎")
+    }
+
+    /// Opens the editor, and goes down to a setting.
+    fn chooses(&mut self, key: &str) -> &mut Self {
+        let row = format!("{} {}  ", self.0.setup.charset.pick("▸", ">"), key.replacen('.', " ", 1));
         self.types("e");
         assert!((0..40).any(|_| self.screen().contains(&row) || self.press(Key::Down).is_some()), "no row for {key}");
-        self.types(value).types("⏎")
+        self
     }
 }
 
@@ -102,7 +142,7 @@ fn walk_the_course(charset: Charset) {
         for (number, cell) in (1..).zip(&lesson.cells) {
             let place = format!("cell {number} of {}", lesson.cells.len());
             learner.sees(&place);
-            match cell.quiz().map(|quiz| &quiz.answer) {
+            match cell.quiz.as_ref().map(|quiz| &quiz.answer) {
                 Some(Answer::Number { value, .. }) => learner.types(&format!("{value}⏎")).sees("Right."),
                 Some(Answer::Choices(choices)) => learner
                     .types(&(1 + choices.iter().position(|choice| choice.correct).unwrap()).to_string())
@@ -157,6 +197,7 @@ fn screens_look_as_they_should_in_both_character_sets() {
         ("ladder", "l"),
         ("table", "5 t"),
         ("guess", "g0.4"),
+        ("inspector", "5 i"),
         ("help", "?"),
         ("quiz", "↓1"),
     ];
@@ -173,7 +214,7 @@ fn screens_look_as_they_should_in_both_character_sets() {
 #[test]
 fn counts_home_and_end_move_exactly_and_going_back_restores_the_screen() {
     let mut learner = Learner::at(PARABOLA);
-    let third = learner.types("   ").sees("x 0.512 ").screen();
+    let third = learner.types("   ").sees("= 0.512").screen();
     learner.types("25 ").sees("step 28 ").types("f").sees("finished").types(" ").sees("step 30 ").sees("↓ goes on");
     assert_eq!(learner.types("27←").screen(), third);
     learner.types("s").sees("step 0 ");
@@ -182,15 +223,15 @@ fn counts_home_and_end_move_exactly_and_going_back_restores_the_screen() {
 #[test]
 fn a_change_runs_again_to_the_same_step_even_past_a_failure() {
     let mut learner = Learner::at(PARABOLA);
-    learner.types("2 +").sees("step 2 ").sees("x 0.16 ").sees("was 0.1").types("r").sees("x 0.64 ");
+    learner.types("2 +").sees("step 2 ").sees("= 0.16").sees("was 0.1").types("r").sees("= 0.64");
     learner.types("f").edits("rate", "1e20").sees("diverged").types("r").sees("step 30 ");
 }
 
 #[test]
 fn a_bad_edit_is_explained_in_place_and_changes_nothing() {
     let mut learner = Learner::at(PARABOLA);
-    learner.types(" ").edits("function", "sine(x)").sees("did you mean `sin`?").types("␛").sees("x 0.8 ");
-    learner.edits("function", "x^2 + 2*y^2").sees("y 0.6 ");
+    learner.types(" ").edits("function", "sine(x)").sees("did you mean `sin`?").types("␛").sees("= 0.8");
+    learner.edits("function", "x^2 + 2*y^2").sees("= 0.6");
 }
 
 #[test]
@@ -220,8 +261,8 @@ fn predict_opens_a_field_that_can_be_answered_skipped_or_left() {
 #[test]
 fn the_start_moves_by_arrows_or_to_the_current_point() {
     let mut learner = Learner::at(PARABOLA);
-    learner.types("2 x").sees("step 0 ").sees("x 0.64 ");
-    learner.types("rv←←⏎").sees("x 0.8 ");
+    learner.types("2 x").sees("step 0 ").sees("x 0.64");
+    learner.types("rv←←⏎").sees("x 0.8");
 }
 
 #[test]
@@ -353,21 +394,21 @@ fn a_kiosk_writes_no_file_never_suspends_and_caps_the_steps() {
     assert_eq!(learner.press(Key::Ctrl('z')), None);
     learner.types("w").sees("cannot be written").edits("steps", "1e9").sees("10,000,000 steps");
     // 404 characters, in 604 bytes.
-    learner.types("␛").edits("function", &format!("x^2 {}", "·1".repeat(200))).types(" ").sees("x 0.8 ");
-    learner.edits("function", &format!("x^2 {}", "*1".repeat(260))).sees("500 characters");
+    learner.types("␛").edits("function", &format!("x^2 {}", "·1".repeat(200))).types(" ").sees("= 0.8");
+    learner.edits("function", &format!("x^2 {}", "*1".repeat(260))).sees("characters of formulas");
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_keys_at_any_terminal_size_panic_or_overflow_the_screen(
-        lesson in prop::sample::select(vec![TOUR.to_owned(), format!("{PARABOLA}{CHALLENGE}"), PARABOLA.replace("steps = 30", "predict = 2")]),
-        moves in prop::collection::vec(("[ ←→↑↓⏎␛\t0-9fspghulevxrwcztam?+,.θ-]{1,4}", prop_oneof![0..45_usize, 38..130_usize], 0..50_usize), 12),
+        lesson in prop::sample::select(vec![TOUR.to_owned(), format!("{PARABOLA}{CHALLENGE}"), PARABOLA.replace("steps = 30", "predict = 2"), format!("{PARABOLA}quiz = {{ question = 'Why?', answer = 1 }}"), TOUR.replacen("[[cell]]\nid = 'ask'\ntext = 'Think.'\n", "", 1), PARABOLA.replace("30", "0")]),
+        moves in prop::collection::vec(("[ ←→↑↓⏎␛\t0-9fspghulevxrwcztamin/;?+,.θ-]{1,4}", prop_oneof![0..45_usize, 38..130_usize], 0..50_usize), 12),
     ) {
         let mut learner = Learner::at(&lesson);
         for (keys, columns, rows) in moves {
-            (learner.0.setup.columns, learner.0.setup.rows) = (columns, rows);
+            learner.resize(columns, rows).0.click((30, 9).into(), Theme::PLAIN);
             learner.types(&keys).screen();
         }
     }

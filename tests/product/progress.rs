@@ -16,15 +16,8 @@ mod verdicts;
 #[test]
 fn in_lesson_one_space_steps_and_the_left_arrow_goes_back() {
     let mut notebook = pty::downhill(&[]).spawn();
-    notebook
-        .wait_for("cell 1 of")
-        .send(" ")
-        .wait_for_step(0)
-        .send(" ")
-        .wait_for("x 0.8 ")
-        .send(" ")
-        .wait_for("x 0.64 ");
-    notebook.send("\x1b[D").wait_for_step(1).wait_for("x 0.8 ");
+    notebook.wait_for("cell 1 of").send(" ").wait_for_step(0).send(" ").wait_for("= 0.8").send(" ").wait_for("= 0.64");
+    notebook.send("\x1b[D").wait_for_step(1).wait_for("= 0.8");
     quit(&mut notebook);
 }
 
@@ -33,7 +26,7 @@ fn a_kill_loses_neither_the_step_nor_the_settings() {
     let desk = Desk::new();
     let mut notebook = desk.start(&["course"]);
     notebook.wait_for_step(0).send("2 +").wait_until("the save", |_| desk.saved().contains("0.3")).signal(Signal::KILL);
-    desk.start(&["course"]).wait_for_step(2).wait_for("rate 0.3").wait_for("x 0.16 ");
+    desk.start(&["course"]).wait_for_step(2).wait_for("rate 0.3").wait_for("= 0.16");
 }
 
 #[test]
@@ -146,7 +139,7 @@ fn progress_of_version_one_opens_whole() {
         .unwrap();
     let mut notebook = desk.start(&["course"]);
     notebook.wait_for("cell 2 of 3").wait_for("✗ 1  no").wait_for("✓ 2  yes");
-    notebook.send("k").wait_for_step(2).wait_for("rate 0.25").wait_for("x 1 ");
+    notebook.send("k").wait_for_step(2).wait_for("rate 0.25").wait_for("= 1");
 }
 
 #[test]
@@ -160,7 +153,7 @@ fn a_saved_lesson_reloads_at_the_edited_cell_and_keeps_its_step() {
     notebook.wait_for("a.toml:4:");
     desk.write("renamed", &lesson(&DESCENT.replace("0.1", "0.25").replace("Walk.", "Stride.")));
     fs::rename(desk.path("renamed"), desk.path("a.toml")).unwrap();
-    notebook.wait_for("Stride.").wait_for_step(2).wait_for("x 0.25 ");
+    notebook.wait_for("Stride.").wait_for_step(2).wait_for("= 0.25");
 }
 
 #[test]
@@ -180,9 +173,9 @@ fn a_saved_data_file_reloads_its_lesson() {
     desk.write("d.csv", "x,y\n1,2\n2,4\n");
     desk.write("a.toml", "title = 'Fit'\ndata.d.file = 'd.csv'\n[[cell]]\ndescent = { data = 'd', model = 'w*x', target = 'y', start = { w = 0 }, rate = 0.1 }");
     let mut notebook = desk.start(&["a.toml"]);
-    notebook.wait_for("2 rows").send(" ").wait_for_step(1);
+    notebook.wait_for("cost 5 ").send(" ").wait_for_step(1);
     desk.write("d.csv", "x,y\n1,3\n2,6\n3,9\n");
-    notebook.wait_for("3 rows").wait_for("exact w = 3").wait_for_step(1);
+    notebook.wait_for_step(1).wait_for("w ← 0 − 0.1 × (-14) = 1.4");
 }
 
 #[test]
@@ -194,5 +187,5 @@ fn a_saved_experiment_reproduces_itself_and_overwrites_nothing() {
     notebook.wait_for_step(0).send("+wtaken\r").wait_for("exists already").send("2\r").wait_for("Saved");
     assert_eq!(fs::read_to_string(desk.path("taken.toml")).unwrap(), "mine");
     assert!(fs::read_to_string(desk.path("taken2.toml")).unwrap().contains("file = \"d.csv\""));
-    desk.start(&["taken2.toml"]).wait_for_step(0).send("f").wait_for("x 0.16 ");
+    desk.start(&["taken2.toml"]).wait_for_step(0).send("f").wait_for("= 0.16");
 }

@@ -273,6 +273,8 @@ impl Pty {
             (screen.alternate_screen(), "alternate screen"),
             (screen.hide_cursor(), "hidden cursor"),
             (screen.bracketed_paste(), "bracketed paste"),
+            (screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None, "mouse"),
+            (screen.mouse_protocol_encoding() != vt100::MouseProtocolEncoding::Default, "mouse encoding"),
             (styled || screen.fgcolor() != vt100::Color::Default, "attributes"),
         ];
         faults.into_iter().filter(|(found, _)| *found).map(|(_, fault)| fault).collect()

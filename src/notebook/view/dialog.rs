@@ -1,118 +1,132 @@
-//! The help, the menu, and the faults in a lesson that will not open.
+//! The help, the glossary, the menu, and the faults in a lesson that will not open.
 
-use super::{Room, Screen};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::widgets::{Clear, Tabs};
+
+use super::layout::NARROW;
+use super::screen::Screen;
 use crate::diagnostic::Diagnostic;
-use crate::notation::{Line, Role, width};
+use crate::notation::{Charset, Line, Role, aligned, width};
 use crate::notebook::command::{Action, Command, GROUPS};
-use crate::notebook::dialog::Dialog;
-use crate::notebook::{MenuEntry, Notebook};
+use crate::notebook::dialog::{Dialog, Menu, MenuEntry, Page};
+use crate::notebook::glossary;
+use crate::notebook::state::Notebook;
+use crate::progress::Standing;
+use crate::prose::Prose;
 
-/// Faults leave the last good version in sight under them.
-pub(super) fn covers_page(dialog: &Dialog) -> bool {
-    !matches!(dialog, Dialog::Faults { .. })
-}
-
-impl Notebook {
-    pub(super) fn with_dialog(&self, mut page: Screen) -> Screen {
-        let room = self.room();
-        let lines = match &self.dialog {
-            None => return page,
-            Some(Dialog::Menu { entries, chosen, .. }) => menu(entries, *chosen, room),
-            Some(Dialog::Help { scroll } | Dialog::Faults { scroll, .. }) => {
-                Screen::of(self.dialog_text()).window(*scroll, room.rows, room).lines
-            }
-        };
-        for (under, line) in page.lines.iter_mut().zip(&lines) {
-            *under = Line::plain(" ").join(line);
-        }
-        Screen { charts: page.charts.start.max(lines.len())..page.charts.end, ..Screen::of(page.lines) }
-    }
-
-    pub(in crate::notebook) fn dialog_overflow(&self) -> usize {
-        self.dialog_text().len().saturating_sub(self.room().rows)
-    }
-
-    fn dialog_text(&self) -> Vec<Line> {
-        match &self.dialog {
-            Some(Dialog::Help { .. }) => help(self.room(), self.setup.kiosk),
-            Some(Dialog::Faults { faults, .. }) => self::faults(faults, self.room()),
-            _ => Vec::new(),
-        }
+/// `title` is the screen's first row.
+pub fn render(notebook: &Notebook, dialog: &Dialog, title: Rect, body: Rect, screen: &mut Screen) {
+    let (page, scroll) = match dialog {
+        Dialog::Menu(menu) => return render_menu(menu, title, body, screen),
+        Dialog::Text { page, scroll } => (page, *scroll),
+    };
+    let lines = lines(notebook, page, body);
+    let covered = Rect { height: body.height.min(lines.len().min(1000) as u16), ..body };
+    screen.frame.render_widget(Clear, covered);
+    screen.scrolled(&lines, scroll, Rect { x: 1, width: body.width - 1, ..covered });
+    if !matches!(page, Page::Faults(_)) {
+        let tabs = Tabs::new([" Keys ", " Glossary "])
+            .divider("")
+            .padding("", " ")
+            .select(usize::from(matches!(page, Page::Glossary)));
+        let tabs = tabs.highlight_style(screen.theme.style(Role::Heading).patch(screen.theme.style(Role::Selected)));
+        screen.frame.render_widget(tabs, title);
     }
 }
 
-fn help(room: Room, kiosk: bool) -> Vec<Line> {
-    const COLUMN: usize = 39;
-    let offered = |command: &&Command| !(kiosk && matches!(command.bindings[0].1, Action::Save | Action::Suspend));
+pub fn lines(notebook: &Notebook, page: &Page, body: Rect) -> Vec<Line> {
+    let (columns, charset) = (usize::from(body.width).saturating_sub(2), notebook.setup.charset);
+    match page {
+        Page::Keys => keys(columns, charset, notebook.setup.kiosk),
+        Page::Glossary => glossary(notebook, columns.min(110), charset),
+        Page::Faults(all) => faults(all, columns, charset),
+    }
+}
+
+/// The groups of commands, in two columns if there is room.
+fn keys(columns: usize, charset: Charset, is_kiosk: bool) -> Vec<Line> {
+    let is_offered = |command: &&Command| !(is_kiosk && (command.has(Action::Save) || command.has(Action::Suspend)));
+    let row = |command: &Command| vec![Line::new(charset.spell(&command.keys()), Role::Key), Line::plain(command.help)];
     let column = |groups: &[(&str, &[Command])]| {
-        let spelled = |command: &Command| room.charset.spell(command.keys[0]).into_owned();
-        let keys = groups
-            .iter()
-            .flat_map(|(_, commands)| *commands)
-            .map(|command| width(&spelled(command)))
-            .max()
-            .unwrap_or(0);
-        let row = |command: &Command| {
-            Line::new(spelled(command), Role::Key).padded(keys + 1).and(command.does[0], Role::Plain)
-        };
-        let group = |(name, commands): &(&str, &[Command])| {
-            [Line::default(), Line::new(name, Role::Heading)]
-                .into_iter()
-                .chain(commands.iter().filter(offered).map(row))
-                .collect::<Vec<_>>()
-        };
-        groups.iter().flat_map(group).collect::<Vec<_>>()
+        let rows: Vec<_> =
+            groups.iter().flat_map(|(_, commands)| commands.iter().filter(is_offered).map(row)).collect();
+        let (mut rows, mut lines) = (aligned(&rows).into_iter(), Vec::new());
+        for (name, commands) in groups {
+            lines.extend([Line::default(), Line::new(name, Role::Heading)]);
+            lines.extend(rows.by_ref().take(commands.iter().filter(is_offered).count()));
+        }
+        lines
     };
-    let (mut lines, right) = (column(&GROUPS[..2]), column(&GROUPS[2..]));
-    if room.columns >= 2 * COLUMN {
-        lines.resize(lines.len().max(right.len()), Line::default());
-        let left = if room.columns > 2 * COLUMN + 8 { COLUMN + 5 } else { COLUMN };
-        lines.iter_mut().zip(&right).for_each(|(line, right)| *line = std::mem::take(line).padded(left).join(right));
-    } else {
-        lines.extend(right);
-    }
-    lines.iter().map(|line| line.fitted(room.columns + 1, room.charset)).collect()
+    let (left, right) = (column(&GROUPS[..2]), column(&GROUPS[2..]));
+    let pair = |row: usize| [&left, &right].map(|side| side.get(row).cloned().unwrap_or_default()).to_vec();
+    let together = aligned(&(0..left.len().max(right.len())).map(pair).collect::<Vec<_>>());
+    if together.iter().all(|line| line.width() <= columns + 1) { together } else { [left, right].concat() }
 }
 
-fn menu(entries: &[MenuEntry], chosen: usize, room: Room) -> Vec<Line> {
-    let charset = room.charset;
-    let longest = entries.iter().map(|entry| width(&charset.spell(&entry.title))).max().unwrap_or(0);
-    let titles = longest.min(room.columns.saturating_sub(if room.columns < 70 { 6 } else { 45 }));
-    let row = |(index, entry): (usize, &MenuEntry)| {
-        let title = Line::plain(&entry.title).fitted(titles, charset).padded(titles + 1).text();
-        let line = Line::new(if entry.standing.is_complete() { "✓" } else { " " }, Role::Good)
-            .and(format!("{:>3} {title}", index + 1), if index == chosen { Role::Selected } else { Role::Plain });
-        let standing = (entry.standing.is_started() && room.columns >= 70).then(|| entry.standing.to_string());
-        line.and(format!("  {}", standing.unwrap_or_default()), Role::Faint).trimmed().fitted(room.columns, charset)
-    };
-    let visible = room.rows.saturating_sub(5).min(entries.len());
-    let first = chosen.saturating_sub(visible.saturating_sub(2)).min(entries.len() - visible);
-    let mut lines = vec![Line::default(), Line::new("Lessons", Role::Heading)];
-    // One row past those in view is enough for the window to say that there are more.
-    let rows = entries.iter().enumerate().skip(first).take(visible + 1).map(row);
-    lines.extend(Screen::of(rows.collect()).window(0, visible, room).lines);
-    lines.push(Line::default());
-    lines.extend(room.paragraph(&Line::plain(&entries[chosen].summary), 2));
+/// Each term, with its meaning beside it or, on a narrow screen, under it.
+fn glossary(notebook: &Notebook, columns: usize, charset: Charset) -> Vec<Line> {
+    let (indent, mut lines) = (if columns < NARROW.into() { 2 } else { 17 }, vec![Line::default()]);
+    for (term, meaning) in glossary::entries(&notebook.glossary) {
+        let mut lead = Line::new(charset.spell(term), Role::Strong);
+        if lead.width() + 2 > indent {
+            lines.push(std::mem::take(&mut lead));
+        }
+        let meaning = Prose::new(meaning).lines(columns.saturating_sub(indent), charset);
+        lines.extend(meaning.iter().map(|line| std::mem::take(&mut lead).padded(indent).join(line)));
+    }
     lines
 }
 
-fn faults(faults: &[Diagnostic], room: Room) -> Vec<Line> {
-    let rule = Line::new(room.charset.pick("─", "-").repeat(room.columns), Role::Bad);
+fn faults(faults: &[Diagnostic], columns: usize, charset: Charset) -> Vec<Line> {
+    let rule = Line::new("─".repeat(columns), Role::Bad);
     let mut lines = vec![rule.clone()];
     for fault in faults {
-        let text = fault.render(room.charset, false);
         // The source and its underline must stay in step, so only the words around them wrap.
-        let mut parts = text.lines();
-        lines.extend(Line::new(parts.next().unwrap_or_default(), Role::Bad).wrapped(room.columns, room.charset));
-        for part in parts {
-            let line = Line::plain(part);
-            lines.extend(if part.trim_start().starts_with(['=', '-']) {
-                line.wrapped(room.columns, room.charset)
-            } else {
-                vec![line.fitted(room.columns, room.charset)]
-            });
-        }
+        let place = Diagnostic { message: String::new(), help: None, ..fault.clone() }.render(charset, false);
+        lines.extend(Line::new(format!("error: {}", fault.message), Role::Bad).wrapped(columns, charset));
+        lines.extend(place.lines().skip(1).map(Line::plain));
+        lines.extend(fault.help.iter().flat_map(|help| Line::plain(format!("help: {help}")).wrapped(columns, charset)));
         lines.push(rule.clone());
     }
     lines
+}
+
+fn render_menu(menu: &Menu, title: Rect, body: Rect, screen: &mut Screen) {
+    let done = |entries: &[MenuEntry]| {
+        let done = entries.iter().filter(|entry| entry.standing.is_complete()).count();
+        Line::new(format!("{done} of {} done", entries.len()), Role::Faint)
+    };
+    screen.lines(&[Line::new(" Lessons  ", Role::Heading).join(&done(&menu.entries))], title);
+    let longest = menu.entries.iter().map(|entry| width(&screen.charset.spell(&entry.title))).max().unwrap_or(0);
+    let titles = longest.min(usize::from(body.width).saturating_sub(if body.width < NARROW { 18 } else { 44 }));
+    let (mut rows, mut chosen) = (Vec::new(), 0);
+    let mut numbers = 0..;
+    for part in menu.entries.chunk_by(|_, next| next.part.is_none()) {
+        rows.extend((body.height > 30).then(Vec::new));
+        rows.extend(
+            part[0].part.as_ref().map(|name| vec![Line::new(name, Role::Heading).fitted(titles + 6, screen.charset)]),
+        );
+        for (entry, index) in part.iter().zip(&mut numbers) {
+            let (pointer, role) = if index == menu.chosen { ("▸", Role::Selected) } else { (" ", Role::Plain) };
+            let name = Line::plain(&entry.title).fitted(titles, screen.charset).padded(titles + 1).text();
+            chosen = if index == menu.chosen { rows.len() } else { chosen };
+            let standing = if entry.standing.is_started() { entry.standing.to_string() } else { String::new() };
+            let name = Line::new(pointer, Role::Focus).and(format!("{:>3} {name}", index + 1), role);
+            rows.push(vec![name, exercises(&entry.standing), Line::new(standing, Role::Faint)]);
+        }
+    }
+    let body = body.inner(Margin::new(1, 0));
+    let list_rows = (rows.len().min(1000) as u16).min(body.height - 3);
+    let [list, _, summary] = Layout::vertical([Length(list_rows), Length(1), Fill(1)]).areas(body);
+    screen.table(&rows, chosen, list);
+    screen.wrapped(&Line::plain(&menu.entries[menu.chosen].summary), summary);
+}
+
+/// A tick for each exercise that is solved, and a ring for each other one. Many are shown in proportion.
+fn exercises(standing: &Standing) -> Line {
+    let Standing::Started(tally) = standing else { return Line::default() };
+    let marks = tally.exercises.min(8);
+    let ticks = if marks == 0 { usize::from(tally.finished) } else { tally.solved * marks / tally.exercises };
+    Line::new("✓".repeat(ticks), Role::Good).and("○".repeat(marks.saturating_sub(ticks)), Role::Plain)
 }

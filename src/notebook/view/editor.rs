@@ -1,54 +1,67 @@
 //! The list of settings, with the chosen one's meaning or fault under it.
 
-use super::{Room, Screen};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::widgets::Clear;
+
+use super::screen::Screen;
 use crate::descent::Key;
-use crate::notation::{Line, Role, list, width};
-use crate::notebook::experiment::{Editor, Experiment, sentence};
+use crate::notation::{GUTTER, Line, Role, list};
+use crate::notebook::descent::{Editor, OpenDescent, RowState};
+use crate::notebook::notice::sentence;
 
-pub(super) fn draw(experiment: &Experiment, editor: &Editor, room: Room) -> Screen {
-    let of_run = Some(&experiment.descent.runs)
-        .filter(|runs| runs.len() > 1)
-        .map(|runs| format!(" of {}", runs[experiment.runs.focus].label));
-    let heading = Line::new(format!("Settings{}", of_run.unwrap_or_default()), Role::Heading)
-        .and("  Type a new value and press Enter.", Role::Plain);
-    let spaced = usize::from(room.rows > 12);
-    let mut screen = Screen::of(vec![Line::default(); spaced]);
-    screen.lines.push(heading.fitted(room.columns, room.charset));
+pub fn render(open: &OpenDescent, editor: &Editor, area: Rect, screen: &mut Screen) {
+    let whose = if open.is_comparison() { format!(" of {}", open.own_run().label) } else { String::new() };
+    let area = screen.panel(&Line::new(format!("Settings{whose}"), Role::Heading), area);
+    let fault = match &editor.state {
+        RowState::Refused { fault, .. } => Some(fault),
+        _ => editor.field().and_then(|field| field.fault()),
+    };
+    let help =
+        fault.map_or_else(|| Line::new(meaning(editor), Role::Faint), |fault| Line::new(sentence(fault), Role::Bad));
+    // A tall panel is as high as its list, with a blank row before the help.
+    let (gap, help_rows) =
+        if area.height > 14 { (1, 6) } else { (0, if area.height > 5 || fault.is_some() { 2 } else { 1 }) };
+    let list_rows = (editor.rows.len() as u16).max(10).min(area.height.saturating_sub(gap + help_rows));
+    let [list, _, below] = Layout::vertical([Length(list_rows), Length(gap), Fill(1)]).areas(area);
+    screen.wrapped(&help, below);
 
-    let below = 2 + usize::from(room.columns < 70);
-    let visible = room.rows.saturating_sub(screen.lines.len() + below + spaced).max(1);
-    let first = editor.chosen.saturating_sub(visible.saturating_sub(2)).min(editor.rows.len().saturating_sub(visible));
-    let name = |key: &str| room.charset.spell(&key.replacen('.', " ", 1)).into_owned();
-    let names = editor.rows.iter().map(|(key, _)| width(&name(key))).max().unwrap_or(0).min(room.columns / 2);
-    let mut rows = Screen::of(Vec::new());
-    for (index, (key, value)) in editor.rows.iter().enumerate() {
-        let chosen = index == editor.chosen;
-        let label = Line::new(if chosen { "▸ " } else { "  " }, Role::Focus)
-            .and(name(key), if chosen { Role::Strong } else { Role::Plain });
-        let label = label.fitted(names + 2, room.charset).padded(names + 4);
-        match editor.field.as_ref().filter(|_| chosen) {
-            Some(field) => rows.push_field(field.line(label, room.columns, room.charset)),
-            None => rows.lines.push(
-                label.and(value, if chosen { Role::Selected } else { Role::Code }).fitted(room.columns, room.charset),
-            ),
-        }
+    let label = |index: usize| {
+        let (pointer, role) = if index == editor.chosen { ("▸ ", Role::Strong) } else { ("  ", Role::Plain) };
+        let name = editor.rows[index].key.replacen('.', " ", 1);
+        Line::new(pointer, Role::Focus).and(name, role).fitted(usize::from(area.width) / 2, screen.charset)
+    };
+    let rows: Vec<Vec<Line>> = (0..editor.rows.len()).map(|index| vec![label(index), value(editor, index)]).collect();
+    let label = label(editor.chosen).padded(rows.iter().map(|row| row[0].width()).max().unwrap_or(0) + GUTTER);
+    let row = screen.table(&rows, editor.chosen, list);
+    let Some(field) = editor.field() else { return };
+    let fits = !field.is_multiline() && label.width() + field.text().chars().count() + 3 < list.width.into();
+    if fits {
+        let row = Rect { width: row.width.saturating_sub(2), ..row };
+        screen.frame.render_widget(Clear, row);
+        screen.field(&label, field, row);
+    } else {
+        // Long text has the list's whole area.
+        screen.frame.render_widget(Clear, list);
+        screen.field(&label.trimmed().and("  ", Role::Plain), field, list);
     }
-    screen.append(rows.window(first, visible, room));
-    screen.lines.extend(vec![Line::default(); spaced]);
-
-    let fault = editor.field.as_ref().and_then(|field| field.fault.as_ref());
-    let meaning = meaning(editor.key());
-    let words = fault.map_or_else(|| Line::new(meaning, Role::Faint), |fault| Line::new(sentence(fault), Role::Bad));
-    screen.lines.extend(room.paragraph(&words, below));
-    screen.lines.resize(room.rows, Line::default());
-    screen
 }
 
-/// What a setting means, and the words that it takes.
-fn meaning(key: &str) -> String {
-    let Some(key) = Key::find(key) else { return String::new() };
-    match (key.choices)() {
-        choices if choices.is_empty() => key.meaning.replace('`', ""),
-        choices => format!("{} Space goes through {}.", key.meaning.replace('`', ""), list(choices, "and")),
+fn value(editor: &Editor, index: usize) -> Line {
+    let (row, is_chosen) = (&editor.rows[index], index == editor.chosen);
+    let text = row.shown().lines().take(20).collect::<Vec<_>>().join("; ");
+    match &editor.state {
+        _ if !is_chosen => Line::new(text, if row.text.is_empty() { Role::Faint } else { Role::Code }),
+        RowState::Refused { value, .. } => Line::new(value, Role::Fault),
+        _ => Line::new(text, Role::Selected),
+    }
+}
+
+/// What the chosen setting means, and the words that it takes.
+fn meaning(editor: &Editor) -> String {
+    let meaning = Key::find(&editor.row().key).map(|key| key.meaning.replace('`', "")).unwrap_or_default();
+    match editor.row().choices() {
+        choices if choices.is_empty() => meaning,
+        choices => format!("{meaning} Choose from {}.", list(choices, "and")),
     }
 }

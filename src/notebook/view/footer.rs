@@ -1,153 +1,186 @@
-//! The last row: the keys that matter most just now, or a notice.
+//! The last row: the keys that matter most just now, or a notice. The first key is the one to press next.
 
-use crate::lesson::Answer;
-use crate::notation::{Line, Role, plural};
+use ratatui::layout::Rect;
+use ratatui::widgets::Clear;
+
+use super::screen::Screen;
+use crate::notation::{Line, Role};
 use crate::notebook::command::Action::{self, *};
-use crate::notebook::dialog::Dialog;
-use crate::notebook::experiment::{Experiment, Mode};
-use crate::notebook::{Live, Notebook};
+use crate::notebook::command::{CANCEL, CONFIRM, NEW_LINE};
+use crate::notebook::descent::{self, Inspector, Mode, OpenDescent, RowState};
+use crate::notebook::dialog::{Dialog, Page};
+use crate::notebook::key::Key;
+use crate::notebook::notice::Notice;
+use crate::notebook::quiz::OpenQuiz;
+use crate::notebook::state::Notebook;
 
-/// A key and what it does.
-type Offer = (&'static str, &'static str);
+/// Some keys, and what they do.
+type Offer = (String, &'static str);
 
-impl Notebook {
-    /// One row, unless a notice needs more.
-    pub(super) fn footer(&self) -> Vec<Line> {
-        let (columns, charset) = (self.setup.columns, self.setup.charset);
-        let count = self
-            .count
-            .map(|count| format!("Space takes {}, and ← goes back as many. Esc cancels.", plural(count, "step")));
-        if let Some(notice) = self.notice.as_ref().or(count.as_ref()) {
-            let lines = Line::new(notice, Role::Warning).wrapped(columns - 1, charset);
-            return lines.iter().take(3).map(|line| Line::plain(" ").join(line)).collect();
+/// More keys than this would only be a second help.
+const MOST_OFFERS: usize = 9;
+
+/// `has_more` says that what is on show can be scrolled.
+pub fn render(notebook: &Notebook, has_more: bool, area: Rect, screen: &mut Screen) {
+    if let Some(notice) = notebook.notice.clone().or(notebook.count.map(Notice::Count)) {
+        // A notice that is too long for the footer borrows the rows above it.
+        let notice = Line::new(notice.to_string(), Role::Warning);
+        let rows = notice.wrapped(usize::from(area.width) - 1, screen.charset).len().min(3) as u16;
+        let area = Rect { y: area.bottom() - rows, height: rows, ..area };
+        screen.frame.render_widget(Clear, area);
+        return screen.wrapped(&notice, Rect { x: 1, width: area.width - 1, ..area });
+    }
+    let entry = |(keys, does): Offer| Line::new(format!(" {keys}"), Role::Key).and(format!(" {does} "), Role::Faint);
+    let (offers, ways_out) = offers(notebook, has_more);
+    let mut offers = offers.into_iter().map(entry);
+    // The first offer always shows, then the ways out, and then as many of the others as fit.
+    let mut free = usize::from(area.width) + 1;
+    let mut fits =
+        |entry: &Line| free.checked_sub(entry.spelled(screen.charset).width()).map(|left| free = left).is_some();
+    let first = offers.next().filter(&mut fits);
+    let last: Vec<Line> = ways_out.into_iter().map(entry).filter(&mut fits).collect();
+    let all = first.into_iter().chain(offers.filter(&mut fits).take(MOST_OFFERS)).chain(last);
+    screen.lines(&[all.fold(Line::default(), |line, entry| line.join(&entry)).trimmed()], area);
+}
+
+fn key(key: impl ToString, does: &'static str) -> Offer {
+    (key.to_string(), does)
+}
+
+fn pair(first: Key, second: Key, does: &'static str) -> Offer {
+    (format!("{first}/{second}"), does)
+}
+
+/// What to offer, the most useful first; and what ends the footer.
+fn offers(notebook: &Notebook, has_more: bool) -> (Vec<Offer>, Vec<Offer>) {
+    let (open, close) = (&notebook.open, key(CANCEL, "close"));
+    let scroll = has_more.then(|| pair(Key::Up, Key::Down, "scroll"));
+    let in_dialog = match &notebook.dialog {
+        Some(Dialog::Menu(_)) => Some(vec![Some(key(CONFIRM, "open")), Some(pair(Key::Up, Key::Down, "choose"))]),
+        Some(Dialog::Text { page: Page::Keys, .. }) => Some(vec![Some(key(Help, "glossary")), scroll]),
+        Some(Dialog::Text { page: Page::Glossary, .. }) => Some(vec![scroll, Some(key(Help, "keys"))]),
+        Some(Dialog::Text { page: Page::Faults(_), .. }) => Some(vec![scroll]),
+        None => None,
+    };
+    if let Some(offers) = in_dialog {
+        return (offers.into_iter().flatten().collect(), vec![close, Quit.offer()]);
+    } else if open.quiz.as_ref().is_some_and(|quiz| quiz.field.is_some()) {
+        return (vec![key(CONFIRM, "answer"), key(CANCEL, "cancel")], Vec::new());
+    } else if let Some(offers) = open.descent.as_ref().and_then(in_mode) {
+        return (offers, Vec::new());
+    }
+
+    let is_last = notebook.focus + 1 == notebook.lesson.cells.len() && notebook.position.next.is_none();
+    let mut onward = if has_more { Some(key(Down, "more")) } else { (!is_last).then(|| Down.offer()) };
+    let mut offers = open.open_question().map(for_question).unwrap_or_default();
+    match &open.descent {
+        Some(descent) => {
+            if offers.is_empty() && is_finished(descent) {
+                offers.extend(onward.take());
+            }
+            offers.extend(for_descent(descent));
         }
-        let (first, last) = self.offers();
-        let entry = |(key, does): &Offer| {
-            Line::new(format!(" {key}"), Role::Key).and(format!(" {does} "), Role::Faint).spelled(charset)
-        };
-        // The first offer always shows, then the way out, and then as many of the others as fit.
-        let mut room = columns + 1;
-        let mut fits = |offer: &&Offer| room.checked_sub(entry(offer).width()).map(|left| room = left).is_some();
-        let lead: Vec<&Offer> = first.iter().take(1).filter(&mut fits).collect();
-        let last: Vec<&Offer> = last.iter().filter(&mut fits).collect();
-        let others = first.iter().skip(1).filter(&mut fits);
-        vec![
-            lead.into_iter()
-                .chain(others)
-                .chain(last)
-                .fold(Line::default(), |line, offer| line.join(&entry(offer)))
-                .trimmed(),
-        ]
+        None => {
+            offers.extend((offers.is_empty() && onward.is_some()).then(|| key(Step, "go on")));
+            offers.extend((notebook.focus > 0).then(|| Up.offer()));
+        }
     }
+    offers.extend(open.quiz.as_ref().filter(|quiz| quiz.is_over()).map(|_| key(Reset, "ask again")));
+    offers.extend((notebook.position.lessons > 1).then(|| Menu.offer()));
+    (offers, onward.into_iter().chain([Help.offer(), Quit.offer()]).collect())
+}
 
-    /// What to offer, the most useful first; and what ends the footer.
-    fn offers(&self) -> (Vec<Offer>, Vec<Offer>) {
-        let onward = if self.scroll < self.overflow() { ("↓", "more") } else { Down.offer() };
-        let is_last =
-            self.focus + 1 == self.lesson.cells.len() && self.position.next.is_none() && onward == Down.offer();
-        let way_out = (!is_last).then_some(onward).into_iter().chain([Help.offer(), Quit.offer()]).collect();
-        let menu = (self.position.lessons > 1).then(|| Menu.offer());
-        let first = match (&self.dialog, &self.live, self.cell().quiz()) {
-            (Some(Dialog::Menu { .. }), ..) => {
-                return (vec![("Enter", "open"), ("↑/↓", "choose")], vec![("Esc", "close"), Quit.offer()]);
-            }
-            (Some(_), ..) => {
-                return (
-                    [("Esc", "close")]
-                        .into_iter()
-                        .chain((self.dialog_overflow() > 0).then_some(("↑/↓", "scroll")))
-                        .collect(),
-                    vec![Quit.offer()],
-                );
-            }
-            (_, Live::Descent(experiment), _) => match in_mode(experiment) {
-                Some(offers) => return (offers, Vec::new()),
-                None => for_descent(experiment, menu),
-            },
-            (_, Live::Quiz(answering), Some(_)) if !answering.typed.is_empty() => {
-                return (vec![("Enter", "answer"), ("Esc", "clear")], Vec::new());
-            }
-            (_, Live::Quiz(answering), Some(quiz)) if !answering.is_over(quiz) => {
-                let answer = match &quiz.answer {
-                    Answer::Choices(choices) => {
-                        (["1-2", "1-3", "1-4", "1-5", "1-6", "1-7", "1-8", "1-9"][choices.len() - 2], "choose")
-                    }
-                    Answer::Number { .. } => ("0-9", "type your answer"),
-                };
-                [Some(answer), answering.has_answered().then_some(("h", "show the answer")), Some(Up.offer()), menu]
-                    .into_iter()
-                    .flatten()
-                    .collect()
-            }
-            (_, live, _) => {
-                let again = matches!(live, Live::Quiz(_)).then_some(("r", "ask again"));
-                [(!is_last).then_some(("Space", "go on")), (self.focus > 0).then(|| Up.offer()), again, menu]
-                    .into_iter()
-                    .flatten()
-                    .collect()
-            }
-        };
-        (first, way_out)
-    }
+fn for_question(quiz: &OpenQuiz) -> Vec<Offer> {
+    let answer =
+        quiz.choices().map_or(key(CONFIRM, "type your answer"), |choices| key(format!("1-{choices}"), "choose"));
+    [answer].into_iter().chain(quiz.has_answered().then(|| key(Hint, "show the answer"))).collect()
+}
+
+/// Whether the cell has nothing more to ask of the learner.
+fn is_finished(open: &OpenDescent) -> bool {
+    let is_watched =
+        open.runs.is_at_end() && open.notes_missed().is_empty() && (open.is_changed() || !open.is_by_hand());
+    if open.descent.challenge.is_some() { open.is_goal_met() == Some(true) } else { is_watched }
 }
 
 /// The keys of a mode that has its own.
-fn in_mode(experiment: &Experiment) -> Option<Vec<Offer>> {
-    Some(match &experiment.mode {
+fn in_mode(open: &OpenDescent) -> Option<Vec<Offer>> {
+    let (cancel, choose) = (key(CANCEL, "cancel"), pair(Key::Up, Key::Down, "choose"));
+    Some(match &open.mode {
         Mode::Stepping => return None,
-        Mode::Guessing(guess) if guess.asked && guess.typed.is_empty() && guess.field.is_empty() => return None,
-        Mode::Guessing(guess) if guess.field.is_empty() => {
-            vec![("0-9", "type a guess"), ("Space", "skip"), ("Esc", "cancel")]
-        }
-        Mode::Guessing(_) => vec![("Enter", "check"), ("Esc", "cancel")],
-        Mode::Editing(editor) if editor.field.is_some() => {
-            vec![("Enter", "apply"), ("Esc", "cancel"), ("↑/↓", "apply and choose another")]
-        }
-        Mode::Editing(_) => vec![("↑/↓", "choose"), ("Enter", "edit"), ("Esc", "close")],
-        Mode::Ladder(_) => vec![("↑/↓", "choose"), ("Enter", "use this rate"), ("Esc", "close")],
-        Mode::Moving { .. } => vec![("arrows", "move the start"), ("Enter", "done"), Step.offer()],
-        Mode::Saving(_) => vec![("Enter", "save"), ("Esc", "cancel")],
+        Mode::Guessing(guess) if guess.is_asked && guess.is_untouched() => return None,
+        Mode::Guessing(guess) if guess.field.is_empty() => vec![key("0-9", "type a guess"), key(Step, "skip"), cancel],
+        Mode::Guessing(_) => vec![key(CONFIRM, "check"), cancel],
+        Mode::Editing(editor) => for_editor(open, editor),
+        Mode::Ladder(_) => vec![choose, key(CONFIRM, "use it"), key(CANCEL, "close")],
+        Mode::Moving(_) => vec![key("arrows", "move the start"), key(CONFIRM, "done")],
+        Mode::Saving(_) => vec![key(CONFIRM, "save"), cancel],
+        Mode::PickingEntry(_) => vec![key(CONFIRM, "inspect it"), cancel],
     })
 }
 
-fn for_descent(experiment: &Experiment, menu: Option<Offer>) -> Vec<Offer> {
-    let (challenge, ended, view_state) =
-        (experiment.descent.challenge.as_ref(), experiment.runs.is_at_end(), &experiment.view_state);
+fn for_editor(open: &OpenDescent, editor: &descent::Editor) -> Vec<Offer> {
+    let (row, apply, cancel) = (editor.row(), key(CONFIRM, "apply"), key(CANCEL, "cancel"));
+    let enter = match &editor.state {
+        RowState::Typing(field) if field.is_multiline() => return vec![apply, key(NEW_LINE, "new line"), cancel],
+        RowState::Typing(_) => return vec![apply, cancel, pair(Key::Up, Key::Down, "apply and choose another")],
+        RowState::Nudged(_) => Some(key(CONFIRM, "done")),
+        _ => (!row.takes_only_words()).then(|| key(CONFIRM, "type")),
+    };
+    let nudge = row.can_be_nudged().then(|| pair(Key::Left, Key::Right, "change"));
+    let finish = (!open.runs.is_at_end()).then(|| key(Finish, "run to the end"));
+    let offers = [nudge, Some(pair(Key::Up, Key::Down, "choose")), enter, Some(key(CANCEL, "close")), finish];
+    offers.into_iter().flatten().collect()
+}
+
+fn for_descent(open: &OpenDescent) -> Vec<Offer> {
+    let (challenge, is_playing) = (open.descent.challenge.as_ref(), open.player.is_playing());
+    let (has_goal, can_step, is_zoomed) = (challenge.is_some(), !open.runs.is_at_end(), open.charts.is_zoomed);
+    let can_edit = !open.hidden().settings;
+    let has_rate = open.allows("rate") && open.settings().keys.rate.is_some() && !open.is_by_hand();
+    let has_entries = open.inspector.is_some() && Inspector::shows_one_entry(open.settings());
+    let is_guess_next = open.is_due_to_guess() && open.verdict.is_some();
     let when = |condition: bool, action: Action| condition.then(|| action.offer());
-    let (open, rate) = (challenge.is_some(), challenge.is_none_or(|challenge| challenge.allows("rate")));
+    let worded = |condition: bool, action: Action, does| condition.then(|| key(action, does));
     let offers = [
-        matches!(experiment.mode, Mode::Guessing(_)).then_some(("0-9", "type a guess")),
-        experiment.is_playing().then_some(("p", "pause")),
-        when(experiment.is_playing(), Faster),
-        if experiment.is_due_to_guess() {
-            Some(("Space", if experiment.verdict.is_some() { "next guess" } else { "skip" }))
-        } else {
-            when(!ended, Step)
-        },
-        view_state.zoom.then_some(("z", "unzoom")),
-        view_state.table.then_some(("t", "charts")),
-        when(view_state.zoom, Charts),
-        when(challenge.is_some_and(|challenge| experiment.hint == Some(challenge.hints.len())), UseSolution),
-        when(!open, Back),
-        when(experiment.descent.runs.len() > 1, NextRun),
-        experiment.turning().map(|(does, _)| (TurnLeft.offer().0, does)),
-        when(open && !ended, Finish),
-        when(open && rate, RateUp),
-        when(open, Edit),
-        when(open, Hint),
-        when(ended, Start),
-        when(!open && !ended && !experiment.is_playing(), Play),
-        when(!open, RateUp),
-        when(!open, Edit),
-        when(experiment.is_changed(), Reset),
-        when(!ended && !open, Guess),
-        when(!ended && !open, Finish),
-        when(open, Back),
-        when(!view_state.zoom, Charts),
-        when(!view_state.zoom, Zoom),
-        when(!view_state.table, Table),
-        when(rate, Ladder),
-        menu,
+        matches!(open.mode, Mode::Guessing(_)).then(|| key("0-9", "type a guess")),
+        worded(is_playing, Play, "pause"),
+        when(is_playing, Faster),
+        when(challenge.is_some_and(|challenge| open.hint == Some(challenge.hints.len())), UseSolution),
+        worded(open.is_by_hand() && can_edit, MoveStart, "move by hand"),
+        worded(!can_step && !open.notes_missed().is_empty(), NextNote, "skipped notes"),
+        worded(
+            can_step,
+            Step,
+            if is_guess_next {
+                "next guess"
+            } else if open.is_due_to_guess() {
+                "skip"
+            } else {
+                "step"
+            },
+        ),
+        worded(is_zoomed, Zoom, "unzoom"),
+        worded(open.table.is_some(), Table, "charts"),
+        worded(open.inspector.is_some(), Inspect, "close"),
+        when(has_entries, PickEntry),
+        when(is_zoomed, Charts),
+        when(has_goal && can_step, Finish),
+        when(has_goal && has_rate, RateUp),
+        when(has_goal, Edit),
+        when(has_goal, Hint),
+        when(!has_goal && !open.is_by_hand(), Back),
+        when(open.is_comparison(), NextRun),
+        when(open.inspector.is_none(), Inspect),
+        open.charted().turning().filter(|_| open.table.is_none()).map(|(does, _)| (TurnLeft.offer().0, does)),
+        when(!has_goal && can_step && !is_playing, Play),
+        when(!has_goal && has_rate, RateUp),
+        when(!has_goal && can_edit, Edit),
+        when(open.is_changed(), Reset),
+        when(!can_step && !open.is_by_hand(), Start),
+        when(!has_goal && can_step, Finish),
+        when(!has_goal && can_step, Guess),
+        when(!is_zoomed, Charts),
     ];
     offers.into_iter().flatten().collect()
 }

@@ -164,7 +164,9 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
         }
     }
     draw_ends(&mut chart, &marked);
-    if let Some(end) = series.last().and_then(|focus| focus.points.last()).filter(|_| has_just_risen) {
+    if let Some(end) =
+        series.last().and_then(|focus| focus.points.last()).filter(|_| has_just_risen && runs.scene.has_verdicts)
+    {
         chart.label_beside(*end, "rose", Role::Highlight);
     }
     chart

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use ratatui::layout::Position;
+
 use crate::notebook::Key;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,6 +11,8 @@ pub enum Event {
     Key(Key),
     /// Pasted text as it came, control characters included.
     Paste(String),
+    /// The mouse's main button is pressed, or dragged, on this cell.
+    Click(Position),
     /// The screen must be drawn again: its size has changed, or the program has been resumed.
     Resize,
     /// The link can take a frame again.

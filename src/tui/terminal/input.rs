@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use termina::event::{KeyCode, KeyEventKind, Modifiers};
+use termina::event::{KeyCode, KeyEventKind, Modifiers, MouseButton, MouseEventKind};
 
 use super::event::{Event, key_for};
 use crate::notebook::Key;
@@ -152,6 +152,7 @@ impl Input {
                 None
             }
             [ESC, b']' | b'P' | b'_', ..] => None,
+            [ESC, b'[', b'<' | b'M', ..] => return self.events.extend(click(sequence)),
             // Characters out of a sequence are the tail of one that termina does not know.
             [ESC, ..] => decode(sequence).filter(|key| !matches!(key, Key::Char(_))),
             _ => decode(sequence),
@@ -160,10 +161,22 @@ impl Input {
     }
 }
 
-fn decode(sequence: &[u8]) -> Option<Key> {
+fn parse(sequence: &[u8]) -> Option<termina::Event> {
     let mut parser = termina::Parser::default();
     parser.parse(sequence, false);
-    match parser.pop()? {
+    parser.pop()
+}
+
+/// The other buttons, the wheel and a button's release have no use.
+fn click(sequence: &[u8]) -> Option<Event> {
+    let termina::Event::Mouse(mouse) = parse(sequence)? else { return None };
+    let is_held =
+        matches!(mouse.kind, MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left));
+    is_held.then_some(Event::Click((mouse.column, mouse.row).into()))
+}
+
+fn decode(sequence: &[u8]) -> Option<Key> {
+    match parse(sequence)? {
         termina::Event::Key(key) if key.kind != KeyEventKind::Release => {
             key_for!(key.code, KeyCode::Escape, key.modifiers.contains(Modifiers::CONTROL))
         }
@@ -235,9 +248,17 @@ mod tests {
     fn replies_and_reports_are_not_keys() {
         let replies = "\x1b[?62;4c \x1b[>0;276;0c \x1b[12;40R \x1b[?12;40;1R \x1b[0n \x1b[8;24;80t \x1b[?2026;2$y \
             \x1b]11;rgb:ffff/ffff/ffff\x07 \x1b]10;rgb:0/0/0\x1b\\ \x1bP>|tmux3\x1b\\ \x1bP1$r0m\x1b\\ \
-            \x1b_Gi=1;OK\x1b\\ \x1b[I \x1b[O \x1b[<0;10;5M \x1b[M#qq \x1b[[A \x1bOP \x1b[=1c \x1b[201~";
+            \x1b_Gi=1;OK\x1b\\ \x1b[I \x1b[O \x1b[<0;10;5m \x1b[<64;10;5M \x1b[M#qq \x1b[[A \x1bOP \x1b[=1c \x1b[201~";
         for reply in replies.split(' ') {
             assert_eq!(read(&[reply.as_bytes(), b"x"], 0), keys(&[Key::Char('x')]), "{reply:?}");
+        }
+    }
+
+    #[test]
+    fn a_press_and_a_drag_are_clicks_in_either_of_xterms_forms() {
+        // Each counts columns and rows from 1. The older form adds 32 to its three numbers.
+        for report in ["\x1b[<0;10;5M", "\x1b[<32;10;5M", "\x1b[M *%", "\x1b[M@*%"] {
+            assert_eq!(read(&[report.as_bytes()], 0), [Event::Click((9, 4).into())], "{report:?}");
         }
     }
 

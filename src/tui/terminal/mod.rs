@@ -96,6 +96,11 @@ impl Terminal {
         if frame.is_empty() { Ok(()) } else { self.watchdog.device().send(&frame) }
     }
 
+    /// Has the terminal report clicks and drags, or gives the mouse back to it for selecting text.
+    pub fn capture_mouse(&mut self, is_wanted: bool) -> io::Result<()> {
+        self.watchdog.device().capture_mouse(is_wanted)
+    }
+
     /// Makes the next frame paint everything.
     pub fn redraw(&mut self) {
         self.screen = blank_screen();

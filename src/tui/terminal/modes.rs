@@ -8,8 +8,15 @@ use crossterm::terminal::{disable_raw_mode, is_raw_mode_enabled};
 /// The alternate screen, and bracketed paste so that pasted text is never taken for commands.
 pub const ENTER: &str = "\x1b[?1049h\x1b[?2004h";
 
-/// Undoes [`ENTER`] and whatever a frame sets. The erasing is for terminals with no alternate screen.
-pub const LEAVE: &str = "\x1b[m\x1b[H\x1b[J\x1b[?25h\x1b[?2004l\x1b[?1049l";
+/// Reports of presses and drags, in the SGR form that has no limit on columns. They are xterm's modes 1002 and 1006.
+#[cfg(unix)]
+pub const CAPTURE_MOUSE: &str = "\x1b[?1002h\x1b[?1006h";
+#[cfg(unix)]
+pub const RELEASE_MOUSE: &str = "\x1b[?1002l\x1b[?1006l";
+
+/// Undoes [`ENTER`], the mouse's capture and whatever a frame sets. The erasing is for terminals with no alternate
+/// screen.
+pub const LEAVE: &str = "\x1b[?1002l\x1b[?1006l\x1b[m\x1b[H\x1b[J\x1b[?25h\x1b[?2004l\x1b[?1049l";
 
 pub fn entered() -> bool {
     is_raw_mode_enabled().unwrap_or(false)

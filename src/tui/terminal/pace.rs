@@ -125,14 +125,15 @@ impl Pace {
         // A lone frame that is small for this link cannot start a queue.
         let ask = hurried || bytes as f64 > self.window / 4.0;
         if ask {
-            self.unanswered.push_back(Question {
-                asked: now,
-                bytes: self.unasked(now),
-                in_flight: self.in_flight(now),
-            });
-            self.unasked_until = now;
+            self.ask(now);
         }
         ask
+    }
+
+    /// Notes that a [`QUESTION`] is sent now.
+    pub fn ask(&mut self, now: Instant) {
+        self.unanswered.push_back(Question { asked: now, bytes: self.unasked(now), in_flight: self.in_flight(now) });
+        self.unasked_until = now;
     }
 
     /// Says whether to send a [`QUESTION`] by itself now, to tell a link that is long from one that is slow.

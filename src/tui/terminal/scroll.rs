@@ -8,7 +8,8 @@ use ratatui::buffer::Cell;
 /// A row of the screen. Frames share the rows that they have in common.
 pub type Row = Rc<[Cell]>;
 
-/// The columns at the left that are ignored in matching rows: the mark of the focus moves as the page scrolls.
+/// The columns at the left that are ignored in matching rows: the mark of the focus moves as the page scrolls. So does
+/// a scrollbar, in the last column.
 const MARGIN: usize = 2;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -45,6 +46,7 @@ impl Scroll {
 }
 
 fn text(row: &[Cell]) -> String {
+    let row = &row[..row.len().saturating_sub(1)];
     let end = row.iter().rposition(|cell| cell.symbol() != " ").map_or(0, |last| last + 1);
     row[..end].iter().skip(MARGIN).map(Cell::symbol).collect()
 }

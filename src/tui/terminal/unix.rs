@@ -44,6 +44,7 @@ pub struct Device {
     interrupt: Option<Interrupt>,
     /// Whether the terminal has been switched to the notebook's screen, which waits for the first frame.
     on_screen: bool,
+    has_mouse: bool,
 }
 
 impl Device {
@@ -61,6 +62,7 @@ impl Device {
             signal: None,
             interrupt: None,
             on_screen: false,
+            has_mouse: false,
         };
         device.enter()?;
         Ok(device)
@@ -88,6 +90,13 @@ impl Device {
         }
         self.flush();
         self.ready = self.can_send();
+        Ok(())
+    }
+
+    pub fn capture_mouse(&mut self, is_wanted: bool) -> io::Result<()> {
+        if modes::entered() && std::mem::replace(&mut self.has_mouse, is_wanted) != is_wanted {
+            self.unsent.extend(if is_wanted { modes::CAPTURE_MOUSE } else { modes::RELEASE_MOUSE }.as_bytes());
+        }
         Ok(())
     }
 
@@ -154,6 +163,8 @@ impl Device {
         // After a SIGSTOP the shell has reset the modes, while crossterm believes that they are still raw.
         disable_raw_mode()?;
         enable_raw_mode()?;
+        // A SIGSTOP leaves the mouse captured, so it is let go before it may be captured afresh.
+        self.capture_mouse(false)?;
         (self.pace, self.on_screen) = (Pace::new(Instant::now()), false);
         Ok(())
     }
@@ -168,6 +179,11 @@ impl Device {
 
     fn leave_screen(&mut self) {
         self.unsent.extend(modes::LEAVE.as_bytes());
+        // Reports of a drag may still be on their way, and the answer to this comes after the last of them.
+        if std::mem::take(&mut self.has_mouse) {
+            self.pace.ask(Instant::now());
+            self.unsent.extend(QUESTION.as_bytes());
+        }
         self.flush();
         let stalled_at = Instant::now() + LEAVING;
         while !self.gone {

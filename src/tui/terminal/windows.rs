@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
 
 use super::event::{Event, Interrupt, key_for};
 use super::modes;
@@ -14,6 +14,7 @@ pub struct Device {
     /// Those that have been read and not yet taken.
     events: Vec<Event>,
     interrupt: Option<Interrupt>,
+    has_mouse: bool,
 }
 
 impl Device {
@@ -43,6 +44,14 @@ impl Device {
         io::stdout().flush()
     }
 
+    pub fn capture_mouse(&mut self, is_wanted: bool) -> io::Result<()> {
+        match (std::mem::replace(&mut self.has_mouse, is_wanted), is_wanted) {
+            (false, true) => crossterm::execute!(io::stdout(), event::EnableMouseCapture),
+            (true, false) => crossterm::execute!(io::stdout(), event::DisableMouseCapture),
+            _ => Ok(()),
+        }
+    }
+
     pub fn wait(&mut self, timeout: Option<Duration>) -> Vec<Event> {
         let end = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         self.read(if self.events.is_empty() { end } else { Some(Instant::now()) });
@@ -58,6 +67,7 @@ impl Device {
     }
 
     pub fn leave(&mut self) {
+        let _ = self.capture_mouse(false);
         modes::leave();
     }
 
@@ -87,6 +97,13 @@ fn queued(end: Option<Instant>) -> io::Result<Vec<Event>> {
                 // AltGr, which types ordinary characters, is reported as Ctrl with Alt.
                 let control = key.modifiers - KeyModifiers::SHIFT == KeyModifiers::CONTROL;
                 key_for!(key.code, KeyCode::Esc, control).map(Event::Key)
+            }
+            event::Event::Mouse(mouse) => {
+                let is_held = matches!(
+                    mouse.kind,
+                    MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left)
+                );
+                is_held.then_some(Event::Click((mouse.column, mouse.row).into()))
             }
             event::Event::Paste(text) => Some(Event::Paste(text)),
             event::Event::Resize(..) => Some(Event::Resize),

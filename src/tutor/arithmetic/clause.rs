@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::formula::calculate;
-use crate::notation::{Charset, Line, Role, digits, width};
+use crate::notation::{Charset, Line, Role, digits, width, with_symbols};
 
 /// The significant digits of the screen, and of a float.
 pub const FEWEST_DIGITS: usize = 4;
@@ -65,7 +65,7 @@ pub struct Clause {
 
 impl Clause {
     pub fn text(text: impl AsRef<str>, role: Role) -> Self {
-        Self { line: Line::new(text, role), slack: 0 }
+        Self { line: Line::new(with_symbols(text.as_ref()), role), slack: 0 }
     }
 
     pub fn plain(text: impl AsRef<str>) -> Self {

@@ -13,11 +13,13 @@ mod typeset;
 mod update;
 mod worked;
 
+use std::ops::Range;
+
 pub(super) use self::clause::digits_to_tell;
 use self::page::Page;
 pub use self::prompt::prompt;
-use crate::descent::{Run, Settings};
-use crate::notation::{Charset, Line, Role};
+use crate::descent::Run;
+use crate::notation::{Charset, Line};
 pub(super) use typeset::typeset;
 
 /// The first steps are the ones done by hand, so they use all the room that their short numbers leave.
@@ -32,12 +34,13 @@ pub fn arithmetic(run: &Run, rows: usize, columns: usize, charset: Charset) -> V
     }
 }
 
-/// The last step of one entry of θ, with a line for its slope and for each line of the rule.
-pub fn entry_in_full(run: &Run, entry: usize) -> Vec<Line> {
-    run.last_step().map(|step| worked::entry(run.settings(), step, entry)).unwrap_or_default()
+/// The last step with nothing left out, on lines of any length: the rows that it used, and then each of these entries
+/// of θ, with a line for its slope and for each line of the rule.
+pub fn step_in_full(run: &Run, entries: Range<usize>) -> Vec<Line> {
+    run.last_step().map(|step| worked::in_full(run.settings(), step, entries)).unwrap_or_default()
 }
 
-/// The rule as formulas, a line for each.
-pub fn rule_lines(settings: &Settings) -> Vec<Line> {
-    rule::in_symbols(settings, Role::Maths).into_iter().map(|clause| clause.line).collect()
+/// The cost, its slopes or its definitions, and the rule, as formulas on lines of any length.
+pub fn formulas(run: &Run) -> Vec<Line> {
+    opening::in_full(run)
 }

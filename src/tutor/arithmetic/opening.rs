@@ -9,6 +9,9 @@ use crate::descent::{Fit, Loss, Reduce, Run, Settings};
 use crate::formula::{Formula, Leaf, TermKind};
 use crate::notation::{Line, Role, plural};
 
+/// Past this many parameters, a formula for each one's slope would bury the rule.
+const MOST_SLOPES: usize = 12;
+
 pub fn lines(run: &Run, page: Page) -> Vec<Line> {
     let settings = run.settings();
     let batch = run.next_step().and_then(|step| step.rows.as_deref());
@@ -29,6 +32,17 @@ pub fn lines(run: &Run, page: Page) -> Vec<Line> {
         page.stack([Some(Vec::from_iter(cost.clone())), details.clone(), rule.clone()])
     };
     choices.into_iter().chain([(&none, &none)]).find_map(stacked).unwrap_or_default()
+}
+
+pub fn in_full(run: &Run) -> Vec<Line> {
+    let settings = run.settings();
+    let batch = run.next_step().and_then(|step| step.rows.as_deref());
+    let slopes = Slopes { objective: run.objective(), theta: run.parameters(), batch };
+    let mut clauses = vec![costs(settings).swap_remove(0)];
+    clauses.extend(definitions(settings));
+    clauses.extend(slopes.formulas(MOST_SLOPES).filter(|_| settings.built_in().is_some()).into_iter().flatten());
+    clauses.extend(in_symbols(settings, Role::Plain));
+    clauses.into_iter().map(|clause| clause.line).collect()
 }
 
 fn definitions(settings: &Settings) -> Vec<Clause> {

@@ -1,10 +1,7 @@
 //! The rows and columns that arithmetic may fill, and the ways to set clauses out in them.
 
 use super::clause::Clause;
-use crate::notation::{Charset, Line, Role};
-
-/// The columns between two clauses on a line.
-const GAP: usize = 2;
+use crate::notation::{Charset, GUTTER, Line, Role, aligned_words, column_widths, in_columns};
 
 #[derive(Clone, Copy)]
 pub struct Page {
@@ -27,18 +24,17 @@ impl Page {
 
     /// A line for each row of clauses, with the clauses in columns, unless that is too wide.
     pub fn table(self, rows: &[Vec<Clause>]) -> Option<Vec<Line>> {
-        let column =
-            |index: usize| rows.iter().filter_map(|row| row.get(index)).map(|clause| self.columns_for(clause)).max();
-        let widths: Vec<usize> = (0..).map_while(column).map(|width| width + GAP).collect();
-        let line = |row: &Vec<Clause>| {
-            let (mut line, mut start) = (Line::default(), 0);
-            for (clause, width) in row.iter().zip(&widths) {
-                line = line.padded(start).join(&clause.line.spelled(self.charset));
-                start += width;
-            }
-            line
-        };
-        (widths.iter().sum::<usize>() <= self.columns + GAP).then(|| rows.iter().map(line).collect())
+        let mut widths = column_widths(rows.iter().map(|row| row.iter().map(|clause| self.columns_for(clause))));
+        let spare = (self.columns + GUTTER).checked_sub(widths.iter().map(|width| width + GUTTER).sum())?;
+        let spelled = |row: &Vec<Clause>| row.iter().map(|clause| clause.line.spelled(self.charset)).collect();
+        let mut cells: Vec<Vec<Line>> = rows.iter().map(spelled).collect();
+        if let Some(width) = widths.last_mut() {
+            *width += spare;
+        }
+        for (column, width) in widths.iter().enumerate() {
+            align_sums(cells.iter_mut().filter_map(|row| row.get_mut(column)).collect(), *width);
+        }
+        Some(cells.iter().map(|row| in_columns(row, &widths)).collect())
     }
 
     /// The clauses one after another, on as few lines as they fit, unless one is too wide for any.
@@ -64,7 +60,8 @@ impl Page {
     /// As many of the clauses as there are rows for, cut to fit, and a count of any others.
     pub fn some(self, clauses: impl ExactSizeIterator<Item = Clause>) -> Vec<Line> {
         let more = clauses.len().saturating_sub(self.rows);
-        let mut lines: Vec<Line> = clauses.take(self.rows).map(|clause| clause.line).collect();
+        let mut lines: Vec<Line> = clauses.take(self.rows).map(|clause| clause.line.spelled(self.charset)).collect();
+        align_sums(lines.iter_mut().collect(), self.columns);
         if let Some(last) = lines.last_mut().filter(|_| more > 0) {
             let counted = last.clone().and(format!("  and {more} more"), Role::Faint);
             if counted.spelled(self.charset).width() <= self.columns {
@@ -72,5 +69,23 @@ impl Page {
             }
         }
         lines.iter().map(|line| line.fitted(self.columns, self.charset)).collect()
+    }
+}
+
+/// Puts sign under sign in lines that differ only in their names and numbers, if that keeps them within `columns`.
+fn align_sums(mut lines: Vec<&mut Line>, columns: usize) {
+    let signs = |line: &Line| {
+        let is_sign = |word: &Line| !word.text().contains(char::is_alphanumeric);
+        line.words().into_iter().map(|word| is_sign(&word).then(|| word.text())).collect::<Vec<_>>()
+    };
+    let patterns: Vec<_> = lines.iter().map(|line| signs(line)).collect();
+    let mut first = 0;
+    for group in patterns.chunk_by(|a, b| a == b) {
+        let group = &mut lines[first..first + group.len()];
+        first += group.len();
+        let aligned = aligned_words(&group.iter().map(|line| (**line).clone()).collect::<Vec<_>>());
+        if let Some(aligned) = aligned.filter(|aligned| aligned.iter().all(|line| line.width() <= columns)) {
+            group.iter_mut().zip(aligned).for_each(|(line, new)| **line = new);
+        }
     }
 }

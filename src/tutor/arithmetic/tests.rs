@@ -63,14 +63,20 @@ fn a_written_rule_is_worked_from_its_own_text() {
     // The rows' errors are −1, −1 and −4, at 1, 2 and 4 hours.
     let by_hand = "error = b + w*hours - score\\nb -= rate*mean(error)\\nw -= rate*mean(error*hours)";
     let by_hand = format!("{STUDY}; rate = 0.3; update = \"{by_hand}\"");
-    assert_shows(&by_hand, 1, &["error = -1, -1, -4", "b ← 1 − 0.3 × (-2) = 1.6", "w ← 1 − 0.3 × (-6.333) = 2.9"]);
+    assert_shows(&by_hand, 1, &["error = -1, -1, -4", "b ← 1 − 0.3 ×     (-2) = 1.6", "w ← 1 − 0.3 × (-6.333) = 2.9"]);
 }
 
 #[test]
 fn large_arrays_show_their_shapes_and_sizes_and_any_entry_in_full() {
     let keys = "function = 'sum(W^2)/2 + c^2'; start = { W = 'zeros([4, 4]) + 3', c = 1 }; rate = 0.5";
     assert_shows(keys, 1, &["W 4×4", "size of gradient 12", "size of step 6"]);
-    assert_eq!(texts(&entry_in_full(&run(keys, 1), 6)), ["g_W[1,2] = 3", "W[1,2] ← 3 − 0.5 × 3 = 1.5"]);
+    assert_eq!(texts(&step_in_full(&run(keys, 1), 6..7)), ["g_W[1,2] = 3", "W[1,2] ← 3 − 0.5 × 3 = 1.5"]);
+}
+
+#[test]
+fn parameters_have_the_proses_symbols_and_their_sums_line_up() {
+    let keys = "function = 'theta0^2 + 10*theta1^2'; start = { theta0 = 1, theta1 = -2.5 }; rate = 0.01";
+    assert_shows(keys, 1, &["θ₀ ←    1 − 0.01 ×     2 = 0.98\n", "θ₁ ← -2.5 − 0.01 × (-50) = -2"]);
 }
 
 #[test]
@@ -130,6 +136,13 @@ fn every_sum_adds_up_to_the_digits_shown() {
     let mut checked = 0;
     for keys in varied() {
         for line in texts(&arithmetic(&run(&keys, 9), 8, 150, Charset::Ascii)) {
+            // The spaces that line numbers up lie beside a sign, and those between two clauses do not.
+            let mut line = line;
+            for sign in ["<-", "-", "+", "*", "="] {
+                while line.contains(&format!(" {sign}  ")) {
+                    line = line.replace(&format!(" {sign}  "), &format!(" {sign} "));
+                }
+            }
             let sides: Vec<&str> = line.split("  ").flat_map(|clause| clause.split([',', '=']).chain([""])).collect();
             for pair in sides.windows(2) {
                 let sum = pair[0].rsplit("<-").next().unwrap();

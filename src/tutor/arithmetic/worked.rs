@@ -1,5 +1,7 @@
 //! A step that has been taken, worked through in the fullest form that fits.
 
+use std::ops::Range;
+
 use super::clause::Clause;
 use super::page::Page;
 use super::rule::in_symbols;
@@ -114,11 +116,16 @@ fn slopes<'a>(settings: &'a Settings, step: &'a Step) -> Slopes<'a> {
     Slopes { objective: &settings.objective, theta: &step.before.parameters, batch: step.rows.as_deref() }
 }
 
-pub fn entry(settings: &Settings, step: &Step, entry: usize) -> Vec<Line> {
-    let method = MethodStep::new(settings, step);
+pub fn in_full(settings: &Settings, step: &Step, entries: Range<usize>) -> Vec<Line> {
+    let (method, slopes) = (MethodStep::new(settings, step), slopes(settings, step));
+    let mut clauses = Vec::from_iter(slopes.errors().into_iter().next());
     let shared = method.shared.iter().filter_map(|quantity| quantity.clause(quantity.name.clone(), Detail::Worked));
-    let own = Working::new(&slopes(settings, step), step, &method, entry).clauses(FORMS[0], false);
-    shared.chain(own).map(|clause| clause.line).collect()
+    clauses.extend(shared);
+    for entry in entries {
+        clauses.extend(Working::new(&slopes, step, &method, entry).clauses(FORMS[0], false));
+    }
+    clauses.extend(method.findings.first().cloned());
+    clauses.into_iter().map(|clause| clause.line).collect()
 }
 
 pub fn lines(settings: &Settings, step: &Step, page: Page) -> Vec<Line> {

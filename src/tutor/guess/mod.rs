@@ -17,8 +17,16 @@ use crate::notation::{digits, list, short};
 pub struct Verdict {
     pub right: bool,
     pub mistake: Option<Mistake>,
-    /// At most two lines at 80 columns.
-    pub text: String,
+    /// Its opening words, such as "Not quite:". There may be none.
+    pub headline: String,
+    /// What follows them. Together they take at most two lines at 80 columns.
+    pub reason: String,
+}
+
+impl Verdict {
+    pub fn text(&self) -> String {
+        format!("{} {}", self.headline, self.reason).trim().to_owned()
+    }
 }
 
 /// What was typed for one parameter.
@@ -50,9 +58,10 @@ impl Guess {
 /// Judges one text for each parameter, in order, against its value after the next step. An empty text skips its
 /// parameter. The fault is that of the first text that cannot be read, with its place in `typed`.
 pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)> {
-    let wrong = |mistake, text: String| Verdict { right: false, mistake, text };
+    let wrong = |mistake, (headline, reason)| Verdict { right: false, mistake, headline, reason };
+    let right = |(headline, reason)| Verdict { right: true, mistake: None, headline, reason };
     let Some(step) = run.next_step() else {
-        return Ok(wrong(None, "The run ends here, so there is no step to guess.".to_owned()));
+        return Ok(wrong(None, (String::new(), "The run ends here, so there is no step to guess.".to_owned())));
     };
     let texts = typed.iter().take(run.parameters().len()).enumerate().filter(|(_, text)| !text.trim().is_empty());
     let guess = |(parameter, text): (usize, &String)| {
@@ -61,7 +70,7 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
     };
     let guesses = texts.map(guess).collect::<Result<Vec<_>, _>>()?;
     if guesses.is_empty() {
-        return Ok(wrong(None, "Nothing was guessed.".to_owned()));
+        return Ok(wrong(None, (String::new(), "Nothing was guessed.".to_owned())));
     }
 
     let answer = &step.after.parameters;
@@ -69,7 +78,7 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
         |test: fn(&Guess, f64) -> bool, point: &[f64]| guesses.iter().all(|guess| test(guess, point[guess.parameter]));
     let said = |opening: &str, rest: &str| sentence(run, step, &guesses, opening, rest);
     if all(Guess::is, answer) {
-        return Ok(Verdict { right: true, mistake: None, text: said("Right", "") });
+        return Ok(right(said("Right", "")));
     }
     let differs = |point: &[f64]| {
         guesses.iter().any(|guess| {
@@ -95,7 +104,7 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
                 None,
                 said("Too rough to tell", "Yours rounds to that, but so would a wrong answer. Give one more digit."),
             ),
-            false => Verdict { right: true, mistake: None, text: said("Right, to the digits you gave", "") },
+            false => right(said("Right, to the digits you gave", "")),
         });
     }
     // A slip may be made for one parameter and not for another. A guess of one digit fits too many slips to name any.
@@ -135,8 +144,8 @@ pub fn judge(run: &Run, typed: &[String]) -> Result<Verdict, (usize, Diagnostic)
     Ok(wrong(None, said("Not quite", how)))
 }
 
-/// The opening, the true values, and the rest. Where room is short, fewer values are given.
-fn sentence(run: &Run, step: &Step, guesses: &[Guess], opening: &str, rest: &str) -> String {
+/// The opening, and after it the true values and the rest. Where room is short, fewer values are given.
+fn sentence(run: &Run, step: &Step, guesses: &[Guess], opening: &str, rest: &str) -> (String, String) {
     let value = |guess: &Guess| {
         let (name, new) = (brief(&run.settings().names()[guess.parameter]), step.after.parameters[guess.parameter]);
         let verb = if new == guess.old { "stays at" } else { "goes to" };
@@ -144,8 +153,11 @@ fn sentence(run: &Run, step: &Step, guesses: &[Guess], opening: &str, rest: &str
     };
     let missed = guesses.iter().find(|guess| !guess.rounds(step.after.parameters[guess.parameter]));
     let values = [Some(list(guesses.iter().map(value), "and")), missed.map(value)];
-    let texts = values.into_iter().flatten().map(|values| format!("{opening}: {values}. {rest}"));
-    texts.into_iter().find(|text| fits(text)).unwrap_or_else(|| format!("{opening}. {rest}")).trim_end().to_owned()
+    let mut reasons = values.into_iter().flatten().map(|values| format!("{values}. {rest}"));
+    match reasons.find(|reason| fits(&format!("{opening}: {reason}"))) {
+        Some(reason) => (format!("{opening}:"), reason),
+        None => (format!("{opening}."), rest.to_owned()),
+    }
 }
 
 /// The value of a number or of arithmetic, and half of a number's last digit.

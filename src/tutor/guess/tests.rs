@@ -7,7 +7,7 @@ const BOWL: &str = "function = '3*x^2 + x + 2'; start = { x = 2 }; rate = 0.05";
 
 fn verdict(keys: &str, step: u64, typed: &[&str]) -> Verdict {
     let verdict = judge(&run(keys, step), &typed.iter().map(|text| (*text).to_owned()).collect::<Vec<_>>()).unwrap();
-    assert!(fits(&verdict.text), "{}", verdict.text);
+    assert!(fits(&verdict.text()), "{}", verdict.text());
     verdict
 }
 
@@ -32,7 +32,7 @@ fn a_right_answer_is_accepted_to_the_digits_typed() {
 fn a_guess_too_rough_to_tell_from_the_old_value_is_not_accepted() {
     let slow = BOWL.replace("0.05", "1e-4");
     let rough = verdict(&slow, 0, &["2.0"]);
-    assert!(!rough.right && rough.text.contains("digit"), "{}", rough.text);
+    assert!(!rough.right && rough.text().contains("digit"), "{}", rough.text());
     assert!(verdict(&slow, 0, &["1.9987"]).right);
 }
 
@@ -78,7 +78,7 @@ fn each_mistake_is_named() {
     ];
     for (mistake, keys, step, typed) in cases {
         let verdict = verdict(&keys, step, typed);
-        assert_eq!((verdict.right, verdict.mistake), (false, Some(mistake)), "{}", verdict.text);
+        assert_eq!((verdict.right, verdict.mistake), (false, Some(mistake)), "{}", verdict.text());
     }
 }
 
@@ -86,7 +86,7 @@ fn each_mistake_is_named() {
 fn a_guess_that_no_mistake_explains_is_told_so() {
     let verdict = verdict(BOWL, 0, &["1.07"]);
     assert_eq!((verdict.right, verdict.mistake), (false, None));
-    assert!(verdict.text.contains("1.35") && verdict.text.contains("no usual slip"), "{}", verdict.text);
+    assert!(verdict.text().contains("1.35") && verdict.text().contains("no usual slip"), "{}", verdict.text());
 }
 
 #[test]

@@ -8,6 +8,30 @@ use rustix::process::Signal;
 use super::{Bowl, CLEAN};
 use crate::pty::{self, DOWNHILL, Pty};
 
+fn has_mouse(pty: &mut Pty) -> bool {
+    pty.left_behind().contains(&"mouse")
+}
+
+#[test]
+fn the_mouse_is_captured_only_while_the_start_is_moved_and_not_while_suspended() {
+    let bowl = Bowl::new();
+    let mut shell = bowl.in_shell(|launch| launch);
+    assert!(!has_mouse(&mut shell));
+    shell.send("v").wait_until("the capture", has_mouse).send("\x1b[<0;15;10M\x1b[<0;15;10m").wait_for("r resets");
+    assert_eq!(shell.send("\x1a").wait_for("Stopped").left_behind(), CLEAN);
+    shell.send("fg\r").wait_until("the capture", has_mouse).send("\r").wait_until("the release", |pty| !has_mouse(pty));
+}
+
+#[test]
+fn a_drag_that_is_still_on_its_way_is_not_typed_into_the_shell() {
+    let bowl = Bowl::new();
+    let mut shell = bowl.in_shell(|launch| launch.link(1_000_000, Duration::from_millis(150)));
+    shell.send("v").wait_until("the capture", has_mouse).pass(Duration::from_millis(500)).send("q");
+    shell.pass(Duration::from_millis(100)).send("\x1b[<32;15;10M");
+    shell.wait_until("the prompt", |shell| shell.text().trim_end().ends_with("\nshell>"));
+    shell.send("echo $((6*7))\r").wait_for("shell> echo $((6*7))\n42");
+}
+
 #[test]
 fn quitting_and_signals_restore_the_terminal_and_save_progress() {
     let endings: [fn(&mut Pty) -> &mut Pty; 6] = [
@@ -21,7 +45,8 @@ fn quitting_and_signals_restore_the_terminal_and_save_progress() {
     let bowl = Bowl::new();
     for (step, end) in (0..).zip(endings) {
         let mut pty = bowl.open();
-        end(pty.wait_for_step(step).send(" ").wait_for_step(step + 1)).exit_code();
+        pty.wait_for_step(step).send(" ").wait_for_step(step + 1).send("v").wait_until("the capture", has_mouse);
+        end(&mut pty).exit_code();
         assert_eq!(pty.left_behind(), CLEAN, "ending {step}");
     }
     bowl.open().wait_for_step(6);
@@ -101,12 +126,13 @@ fn answers_still_on_their_way_are_not_typed_into_the_shell() {
 fn a_panic_restores_the_terminal_and_its_message_can_be_read() {
     if std::env::var_os("PANIC_IN_TERMINAL").is_some() {
         let mut terminal = Terminal::open().unwrap();
+        terminal.capture_mouse(true).unwrap();
         terminal.draw(|frame| frame.render_widget("press a key", frame.area())).unwrap();
         panic!("a fault after {:?}", terminal.wait(None));
     }
     let arguments = ["--nocapture", "a_panic_restores_the_terminal"];
     let mut pty = pty::command(std::env::current_exe().unwrap(), &arguments).env("PANIC_IN_TERMINAL", "1").spawn();
-    assert!(pty.wait_for("press a key").left_behind().contains(&"raw mode"));
+    assert!(pty.wait_for("press a key").left_behind().contains(&"raw mode") && has_mouse(&mut pty));
     assert_eq!(pty.send("x").exit_code(), 101);
     assert!(pty.text().contains("\na fault after [Key(Char('x'))]"), "{}", pty.text());
     assert_eq!(pty.left_behind(), CLEAN);

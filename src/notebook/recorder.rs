@@ -1,17 +1,18 @@
 //! Keeps the open lesson's record, and lists each edit to it for the front end to save.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::lesson::Lesson;
 use crate::progress::{CellRecord, Edit, Judge, LessonRecord, Outcome, Place};
 
-pub(super) struct Recorder {
+pub struct Recorder {
     record: LessonRecord,
     judge: Judge,
     /// The cell in focus as this terminal last had it. `record` may hold another terminal's changes to it as well.
     in_focus: CellRecord,
-    /// Of the cell in focus, once it is worked out.
-    outcome: Option<Outcome>,
+    /// Of each cell, once it is worked out.
+    outcomes: Vec<OnceCell<Outcome>>,
     edits: Vec<Edit>,
 }
 
@@ -21,7 +22,7 @@ impl Recorder {
             record,
             judge: Judge::of_lesson(lesson),
             in_focus: CellRecord::default(),
-            outcome: None,
+            outcomes: vec![OnceCell::new(); lesson.cells.len()],
             edits: Vec::new(),
         }
     }
@@ -32,6 +33,7 @@ impl Recorder {
 
     pub fn replace(&mut self, record: LessonRecord) {
         self.record = record;
+        self.outcomes.fill(OnceCell::new());
     }
 
     pub fn take_edits(&mut self) -> Vec<Edit> {
@@ -44,7 +46,8 @@ impl Recorder {
 
     pub fn outcome(&self, index: usize) -> Outcome {
         let record = self.record.cells.get(self.key(index));
-        record.map_or(Outcome::NotTried, |record| self.judge.outcome(index, &record.history))
+        let judge = || record.map_or(Outcome::NotTried, |record| self.judge.outcome(index, &record.history));
+        *self.outcomes[index].get_or_init(judge)
     }
 
     pub fn visit(&mut self, index: usize) {
@@ -54,23 +57,22 @@ impl Recorder {
 
     /// The record of a cell that is coming into focus.
     pub fn load(&mut self, index: usize) -> CellRecord {
-        (self.in_focus, self.outcome) = (self.cell(index), None);
+        self.in_focus = self.cell(index);
         self.in_focus.clone()
     }
 
-    /// Records how the cell in focus has changed, and returns its outcome.
-    pub fn keep(&mut self, index: usize, now: CellRecord) -> Outcome {
+    /// Records how the cell in focus has changed.
+    pub fn keep(&mut self, index: usize, now: CellRecord) {
         if now != self.in_focus {
             let before = std::mem::replace(&mut self.in_focus, now.clone());
             self.edit_cell(index, before, now);
         }
-        let outcome = self.outcome.unwrap_or_else(|| self.outcome(index));
-        *self.outcome.insert(outcome)
     }
 
     /// Goes over to a lesson that has just been saved, in which the cells at these indices are new or have changed.
     pub fn follow_edit(&mut self, lesson: &Lesson, edited: &[usize], keeps_changes: bool) {
         let old = std::mem::replace(&mut self.judge, Judge::of_lesson(lesson));
+        self.outcomes = vec![OnceCell::new(); lesson.cells.len()];
         let keys: HashSet<&String> = lesson.outline.cells.iter().map(|cell| &cell.key).collect();
         for &index in edited {
             // A cell with no id is known by its text, so after an edit to that it is known by its place.
@@ -90,7 +92,7 @@ impl Recorder {
     fn edit_cell(&mut self, index: usize, before: CellRecord, after: CellRecord) {
         let cell = self.key(index).to_owned();
         if after.history != before.history {
-            self.outcome = None;
+            self.outcomes[index].take();
             self.edit(Edit::History { cell: cell.clone(), history: after.history });
         }
         if after.state != before.state {

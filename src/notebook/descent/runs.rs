@@ -30,7 +30,7 @@ pub struct Runs {
 /// Work on the run with this index. One past the last is the replaced run.
 #[derive(Clone, Copy)]
 enum Task {
-    Walk(usize),
+    Step(usize),
     /// Batched steps leave the whole cost until it is asked for, and on a large table that is work too.
     Cost(usize),
 }
@@ -77,7 +77,7 @@ impl Runs {
 
     pub fn go(&mut self, target: u64) {
         (self.target, self.moved, self.resumed, self.slices) = (target, true, None, 0);
-        self.tasks = (0..=self.runs.len()).map(Task::Walk).collect();
+        self.tasks = (0..=self.runs.len()).map(Task::Step).collect();
     }
 
     /// Replays to a saved position. That stays the one to save, even if the replay is stopped part of the way.
@@ -121,7 +121,7 @@ impl Runs {
         while spent < SLICE
             && let Some(task) = self.tasks.pop_front()
         {
-            let (Task::Walk(index) | Task::Cost(index)) = task;
+            let (Task::Step(index) | Task::Cost(index)) = task;
             let replaced = self.replaced.as_mut().map(|(_, run, floor)| (run, *floor));
             let Some((run, floor)) = self.runs.get_mut(index).map(|(_, run)| (run, 0)).or(replaced) else { continue };
             if let Task::Cost(_) = task {
@@ -150,9 +150,9 @@ impl Runs {
 
     /// A run's cost, unless work is under way and a frame that computed each run's would keep a key waiting.
     pub fn cost(&self, run: &Run) -> Option<f64> {
-        let is_dear =
+        let is_slow =
             run.settings().batching.is_some() && self.runs.len() * run.objective().estimated_nanos(None) > 15 * SLICE;
-        (!is_dear || !self.is_busy()).then(|| run.cost())
+        (!is_slow || !self.is_busy()).then(|| run.cost())
     }
 
     /// Gives up on the target, and comes to rest where the slowest run stands.
@@ -173,7 +173,7 @@ impl Runs {
     }
 
     /// Whether the work has no end in sight, or has gone on long enough for a key to mean "stop".
-    pub fn is_long_at_work(&self) -> bool {
+    pub fn is_long_job(&self) -> bool {
         self.is_busy() && (self.target == u64::MAX || self.slices > 400)
     }
 

@@ -1,0 +1,32 @@
+//! A descent in focus: its runs, the learner's changes to them, and what is on show.
+//!
+//! `state` defines [`OpenDescent`] from the parts beside it. `keys` is the way in, and hands each command on to
+//! `change`, `charts`, `editing`, `guess`, `moving`, `narration` or `work`.
+
+mod change;
+mod charts;
+mod editing;
+mod editor;
+mod guess;
+mod inspector;
+mod keys;
+mod kiosk;
+mod ladder;
+mod mode;
+mod moving;
+mod narration;
+mod nudge;
+mod player;
+mod runs;
+mod state;
+mod step_table;
+mod work;
+
+pub use editor::{Editor, RowState};
+pub use inspector::Inspector;
+pub use ladder::Ladder;
+pub use mode::{Guess, Mode};
+pub use narration::Narration;
+pub use runs::Runs;
+pub use state::OpenDescent;
+pub use step_table::StepTable;

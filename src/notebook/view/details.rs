@@ -1,0 +1,145 @@
+//! Under the status line: the working, and then the diagnosis or whatever is more pressing.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use super::layout::{NARROW, prose_columns};
+use super::screen::Screen;
+use super::{quiz, tables};
+use crate::notation::{Charset, Line, Role, count, with_symbols};
+use crate::notebook::command::{Action, CONFIRM};
+use crate::notebook::descent::{Guess, Mode, OpenDescent};
+use crate::notebook::field::Field;
+use crate::notebook::notice::sentence;
+use crate::notebook::state::Notebook;
+use crate::plot::marker;
+use crate::tutor::{self, Diagnosis};
+
+/// It stands before the working, so that the numbers there are not taken for those of the next step.
+const LAST_STEP: &str = "last step  ";
+
+/// Says whether the lines that it drew give the parameters' values, or a row for each compared run.
+pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut Screen) -> bool {
+    let question = notebook.open.open_question();
+    let field = open_field(open).or_else(|| Some((quiz::field_label(), question?.field.as_ref()?)));
+    if area.is_empty() {
+        return false;
+    }
+    let message = match (&field, question) {
+        // A quiz's fault is above the charts, with its question.
+        (Some((_, field)), _) => {
+            field.fault().filter(|_| open_field(open).is_some()).map(|fault| Line::new(sentence(fault), Role::Bad))
+        }
+        (None, _) if let Some(news) = news(open) => Some(news),
+        (None, Some(question)) if question.choices().is_some() => {
+            screen.lines(&quiz::choices(question, prose_columns(area), screen.charset), area);
+            return false;
+        }
+        (None, Some(question)) => Some(quiz::prompt(question)),
+        (None, None) => None,
+    };
+    // The diagnosis has one row, unless there are rows to spare. Anything else takes what it needs.
+    let rows = match &message {
+        Some(message) => message.wrapped(area.width.into(), screen.charset).len() as u16,
+        None if field.is_some() => 0,
+        None => 1 + u16::from(area.height > 4 || area.width < NARROW),
+    };
+    let field_rows = u16::from(field.is_some());
+    let heights = [Fill(1), Length(field_rows), Length(rows.min(area.height - field_rows))];
+    let [upper, field_area, lower] = Layout::vertical(heights).areas(area);
+    match (&field, message) {
+        (_, Some(message)) => screen.wrapped(&message, lower),
+        (None, None) => screen.wrapped(&diagnosis(open, screen.charset), lower),
+        _ => {}
+    }
+    field.inspect(|(label, field)| screen.field(label, field, field_area));
+    !upper.is_empty() && working(open, upper, screen)
+}
+
+fn working(open: &OpenDescent, area: Rect, screen: &mut Screen) -> bool {
+    let (run, rows, is_guessing) = (open.run(), area.height.into(), matches!(open.mode, Mode::Guessing(_)));
+    if open.is_comparison() && !is_guessing && open.verdict.is_none() {
+        tables::runs(open, area, screen);
+        return true;
+    } else if open.runs.is_busy() || open.hidden().working {
+        return false;
+    } else if is_guessing || run.step() == 0 {
+        let lines = if is_guessing { tutor::prompt } else { tutor::arithmetic };
+        screen.lines(&lines(run, rows, area.width.into(), screen.charset), area);
+        return false;
+    }
+    let label = if area.width < NARROW { "" } else { LAST_STEP };
+    let [left, right] = Layout::horizontal([Length(label.len() as u16), Fill(1)]).areas(area);
+    screen.lines(&[Line::new(label, Role::Faint)], left);
+    screen.lines(&tutor::arithmetic(run, rows, right.width.into(), screen.charset), right);
+    run.parameters().len() <= rows
+}
+
+/// The field of the current mode, with its label.
+fn open_field(open: &OpenDescent) -> Option<(Line, &Field)> {
+    let (label, field) = match &open.mode {
+        Mode::Guessing(Guess { typed, field, .. }) => {
+            let names = open.settings().names();
+            let which = if names.len() > 1 {
+                format!(" ({} of {})", typed.len() + 1, count(names.len() as u64))
+            } else {
+                String::new()
+            };
+            (format!("Your guess{which}: next {} = ", with_symbols(&names[typed.len()])), field)
+        }
+        Mode::Saving(field) => ("Save as a lesson, in the file: ".to_owned(), field),
+        Mode::PickingEntry(field) => (format!("Entry, such as {}: ", open.settings().names().last()?), field),
+        _ => return None,
+    };
+    Some((Line::new(label, Role::Warning), field))
+}
+
+/// What is more pressing than the diagnosis, if anything is.
+fn news(open: &OpenDescent) -> Option<Line> {
+    let headed =
+        |headline: &str, role, rest: String| Some(Line::new(headline, role).and(with_symbols(&rest), Role::Plain));
+    let challenge =
+        open.descent.challenge.as_ref().filter(|_| open.runs.focus == 0 && open.is_goal_met() == Some(true));
+    match (&open.mode, &open.verdict, challenge.map(|challenge| challenge.standing(open.run()))) {
+        (.., Some(standing)) if open.outcome.is_solved() => {
+            headed("Solved:", Role::Good, format!(" the run ends with {standing}."))
+        }
+        (.., Some(standing)) => headed(
+            "Goal met",
+            Role::Strong,
+            format!(" with {standing}. The solution was shown first, so it does not count as solved."),
+        ),
+        (Mode::Moving(_), ..) => {
+            headed("Moving the start:", Role::Warning, format!(" use the arrows, or click or drag. {CONFIRM} ends."))
+        }
+        (Mode::Stepping, ..) if open.runs.is_busy() && !open.player.is_playing() => {
+            Some(Line::plain(format!("Working, {} steps so far. Any key stops.", count(open.run().step()))))
+        }
+        _ if open.runs.is_busy() => Some(Line::plain("Working…")),
+        (_, Some(verdict), _) => headed(
+            &verdict.headline,
+            if verdict.right { Role::Good } else { Role::Warning },
+            format!(" {}", verdict.reason),
+        ),
+        _ if open.is_by_hand() => Some(Line::plain(format!(
+            "No steps are taken here. {} lets you move the start by hand.",
+            Action::MoveStart
+        ))),
+        _ => None,
+    }
+}
+
+/// The diagnosis of the run in focus, under that run's marker if there are others.
+fn diagnosis(open: &OpenDescent, charset: Charset) -> Line {
+    if open.hidden().diagnosis {
+        return Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint);
+    }
+    let whose = open.is_comparison().then(|| marker(open.runs.focus, charset).and(" ", Role::Plain));
+    whose.unwrap_or_default().join(&in_words(&tutor::diagnose(open.run())))
+}
+
+/// Its headline in the colour of its kind, and its reason.
+pub fn in_words(diagnosis: &Diagnosis) -> Line {
+    let (headline, reason) = diagnosis.text.split_at(diagnosis.text.find(':').map_or(0, |colon| colon + 1));
+    Line::new(headline, diagnosis.kind.role()).and(with_symbols(reason), Role::Plain)
+}
