@@ -55,7 +55,7 @@ impl Op {
     #[inline(always)]
     pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {
-            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Negate | Self::Square => {
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Negate | Self::Square | Self::Sqrt => {
                 self.inlined(a, b)
             }
             _ => self.called(a, b),

@@ -414,29 +414,58 @@ proptest! {
     }
 }
 
+/// The counts of rows give one row, padding, several blocks, and parts for threads.
 #[test]
-fn large_products_match_the_plain_evaluation_at_every_size_of_tile() {
-    for (hidden, features, count) in [(5, 3, 63), (37, 21, 95), (8, 64, 32), (1, 9, 600)] {
+fn a_layers_gradient_matches_the_plain_evaluation_at_every_size_of_tile() {
+    let sizes = [(5, 3, 63), (37, 21, 95), (8, 64, 32), (1, 9, 600), (10, 50, 1), (17, 2, 10), (26, 41, 700)];
+    for (units, features, count) in sizes {
         let mut graph = Graph::default();
-        let weights = graph.input(0, Shape::Matrix(hidden, features));
+        let weights = graph.input(0, Shape::Matrix(units, features));
+        let biases = graph.input(units * features, Shape::Vector(units));
         let columns: Vec<Node> = (0..features).map(|index| graph.column(index)).collect();
-        let row = graph.stack(columns, Shape::Vector(features));
-        let scores = graph.matrix_product(weights, row);
-        let loss = graph.log_sum_exp(scores);
-        let sum = graph.sum_rows(loss);
-        let slope = graph.gradient(sum, &[weights])[0];
+        let (row, class) = (graph.stack(columns, Shape::Vector(features)), graph.column(features));
+        let product = graph.matrix_product(weights, row);
+        let scores = graph.binary(Op::Add, product, biases);
+        let (all, own) = (graph.log_sum_exp(scores), graph.index(scores, &[class]).unwrap());
+        let of_row = graph.binary(Op::Multiply, all, own);
+        let sum = graph.sum_rows(of_row);
+        let slopes = graph.gradient(sum, &[weights, biases]);
 
-        let inputs: Vec<f64> = (0..hidden * features).map(|index| (index as f64).sin()).collect();
-        let cell = |row: usize, column: usize| ((row * features + column) as f64).cos();
-        let columns: Vec<_> = (0..features).map(|at| Arc::new((0..count).map(|row| cell(row, at)).collect())).collect();
+        let inputs: Vec<f64> = (0..units * (features + 1)).map(|index| (index as f64).sin()).collect();
+        let cell = |row: usize, column: usize| match column < features {
+            true => ((row * features + column) as f64).cos(),
+            false => (row % units) as f64,
+        };
+        let columns: Vec<_> =
+            (0..=features).map(|at| Arc::new((0..count).map(|row| cell(row, at)).collect())).collect();
         let mut want = vec![0.0; inputs.len()];
         for row in 0..count {
-            let row: Vec<f64> = (0..features).map(|column| cell(row, column)).collect();
-            add_scaled(&mut want, 1.0, &graph.evaluate(&[slope], &inputs, &row).of(slope).values);
+            let values = graph.evaluate(&slopes, &inputs, &(0..=features).map(|at| cell(row, at)).collect::<Vec<_>>());
+            let row_slopes = slopes.iter().flat_map(|slope| &values.of(*slope).values);
+            want.iter_mut().zip(row_slopes).for_each(|(total, slope)| *total += slope);
         }
-        let mut program = Program::new(&graph, inputs.len(), &[slope], RowUse::Sum, Precision::Quick);
+        let mut program = Program::new(&graph, inputs.len(), &slopes, RowUse::Sum, Precision::Quick);
         program.inputs().copy_from_slice(&inputs);
-        program.run(&columns, Rows::First(count));
-        assert!(program.output(0).iter().zip(want).all(|(got, want)| is_close(*got, want, 1e-11)), "{hidden}");
+        let (forwards, backwards): (Vec<u32>, Vec<u32>) = (0..count as u32).zip((0..count as u32).rev()).unzip();
+        for rows in [Rows::First(count), Rows::Listed(&forwards), Rows::Listed(&backwards)] {
+            program.run(&columns, rows);
+            let got = program.output(0).iter().chain(program.output(1));
+            assert!(got.zip(&want).all(|(got, want)| is_close(*got, *want, 1e-9)), "{units} units, {rows:?}");
+        }
+    }
+}
+
+#[test]
+fn a_product_of_shared_matrices_matches_the_plain_evaluation_at_every_width() {
+    for (rows, columns) in [1, 2, 5, 7].into_iter().flat_map(|rows| (1..70).map(move |columns| (rows, columns))) {
+        let mut graph = Graph::default();
+        let (left, right) =
+            (graph.input(0, Shape::Matrix(rows, 19)), graph.input(rows * 19, Shape::Matrix(19, columns)));
+        let product = graph.matrix_product(left, right);
+        let inputs: Vec<f64> = (0..19 * (rows + columns)).map(|index| (index * index % 23) as f64).collect();
+        let mut program = Program::new(&graph, inputs.len(), &[product], RowUse::Sum, Precision::Quick);
+        program.inputs().copy_from_slice(&inputs);
+        program.run_without_data();
+        assert_eq!(program.output(0), graph.evaluate(&[product], &inputs, &[]).of(product).values, "{rows}×{columns}");
     }
 }

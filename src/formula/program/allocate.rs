@@ -3,20 +3,22 @@
 
 use std::collections::HashMap;
 
-use super::CACHE_LINE;
+use indexmap::IndexMap;
+
 use super::compile::{Buffer, CONSTANTS, Compiled, FEW_ENTRIES, Precision};
-use super::instruction::{Action, Code, Combine, Form, Instruction, NumberInstruction, Place, Stage, Step};
+use super::instruction::{Action, Code, Combine, Form, Instruction, LANES, NumberPlaces, Place, Stage, Step};
 use crate::formula::Op;
 
-/// About as many numbers as the processor's nearest cache holds.
+/// About as many numbers as the processor's nearest cache holds, and its next.
 const NEAREST_CACHE: usize = 4096;
+const NEXT_CACHE: usize = 65_536;
 /// Roughly the picoseconds that it takes to start an instruction's loop, and to do one on single numbers.
 const LOOP_PICOS: usize = 12_000;
-const NUMBER_PICOS: usize = 2000;
+const NUMBER_PICOS: usize = 1500;
 
 pub fn allocate(mut compiled: Compiled) -> Code {
-    let mut memory = Memory::new(&compiled);
-    let sums: Vec<_> = (0..compiled.stages.len()).map(|stage| memory.reserve_sums(stage)).collect();
+    let mut layout = Layout::new(&compiled);
+    let sums: Vec<_> = (0..compiled.stages.len()).map(|stage| layout.reserve_sums(stage)).collect();
 
     let mut last_use = vec![0; compiled.buffers.len()];
     for (index, instruction) in compiled.stages.iter().flatten().flatten().enumerate() {
@@ -24,15 +26,15 @@ pub fn allocate(mut compiled: Compiled) -> Code {
     }
     compiled.outputs.iter().for_each(|output| last_use[output.buffer] = usize::MAX);
     for (index, instruction) in compiled.stages.iter_mut().flatten().flatten().enumerate() {
-        instruction.operands.iter_mut().chain([&mut instruction.result]).for_each(|place| memory.locate(place));
+        instruction.operands.iter_mut().chain([&mut instruction.result]).for_each(|place| layout.locate(place));
         for place in instruction.operands.iter().chain([&instruction.result]) {
             if last_use[place.buffer] == index {
-                memory.release(place.buffer);
+                layout.release(place.buffer);
                 last_use[place.buffer] = usize::MAX;
             }
         }
     }
-    compiled.outputs.iter_mut().for_each(|output| memory.locate(output));
+    compiled.outputs.iter_mut().for_each(|output| layout.locate(output));
 
     let stage =
         |([shared, each_row], sums): ([Vec<Instruction>; 2], _)| Stage { shared: steps(shared), each_row, sums };
@@ -40,20 +42,27 @@ pub fn allocate(mut compiled: Compiled) -> Code {
     Code {
         inputs: compiled.inputs,
         constants: compiled.constants,
-        shared_size: memory.shared_size.next_multiple_of(CACHE_LINE),
-        row_size: memory.row_size,
-        block_rows: match memory.row_size {
-            0..NEAREST_CACHE => (NEAREST_CACHE / memory.row_size.max(1) / 32 * 32).clamp(32, 512),
-            _ => CACHE_LINE,
-        },
+        shared_size: layout.shared_size.next_multiple_of(LANES),
+        row_size: layout.row_size,
+        block_rows: block_rows(layout.row_size),
         outputs: compiled.outputs.iter().map(|at| at.strides.first..at.strides.first + at.shape.size()).collect(),
         is_quick: compiled.precision == Precision::Quick,
-        picos: estimated_picos(&stages),
+        picos: estimated_picos(&stages, compiled.precision == Precision::Quick),
         stages,
     }
 }
 
-struct Memory {
+/// A block fits the nearest cache if it can. But each loop takes time to start, which is worse than a trip to the next.
+fn block_rows(row_size: usize) -> usize {
+    let fitting = |numbers: usize| numbers / row_size.max(1) / 32 * 32;
+    match fitting(NEAREST_CACHE) {
+        rows @ 128.. => rows.min(512),
+        _ if row_size <= NEXT_CACHE / LANES => fitting(NEXT_CACHE).clamp(32, 128),
+        _ => LANES,
+    }
+}
+
+struct Layout {
     buffers: Vec<Buffer>,
     /// Where each buffer starts, once it has memory.
     starts: Vec<Option<usize>>,
@@ -63,7 +72,7 @@ struct Memory {
     row_size: usize,
 }
 
-impl Memory {
+impl Layout {
     fn new(compiled: &Compiled) -> Self {
         let mut starts = vec![None; compiled.buffers.len()];
         starts[..=CONSTANTS].copy_from_slice(&[Some(0), Some(compiled.inputs)]);
@@ -86,7 +95,7 @@ impl Memory {
 
     fn reserve(&mut self, per_row: bool, size: usize) -> usize {
         let end = if per_row { &mut self.row_size } else { &mut self.shared_size };
-        let start = if per_row || size < CACHE_LINE { *end } else { end.next_multiple_of(CACHE_LINE) };
+        let start = if per_row || size < LANES { *end } else { end.next_multiple_of(LANES) };
         *end = start + size;
         start
     }
@@ -114,18 +123,38 @@ impl Memory {
 
 /// The instructions, with each that works on just a few shared numbers spelled out for each of those.
 fn steps(instructions: Vec<Instruction>) -> Vec<Step> {
-    let mut steps = Vec::new();
+    let (mut steps, mut numbers) = (Vec::new(), Vec::new());
     for instruction in instructions {
-        match (for_each_number(&instruction), steps.last_mut()) {
-            (Some(more), Some(Step::Numbers(numbers))) => numbers.extend(more),
-            (Some(numbers), _) => steps.push(Step::Numbers(numbers)),
-            (None, _) => steps.push(Step::Arrays(Box::new(instruction))),
+        if let Some((form, operations)) = for_each_number(&instruction) {
+            numbers.extend(operations.into_iter().map(|places| (form, places)));
+        } else {
+            steps.extend(grouped(std::mem::take(&mut numbers)));
+            steps.push(Step::Arrays(Box::new(instruction)));
         }
     }
+    steps.extend(grouped(numbers));
     steps
 }
 
-fn for_each_number(&Instruction { action, operands, result }: &Instruction) -> Option<Vec<NumberInstruction>> {
+/// Going from one form to another takes longer than an operation does, so those of one form that need not wait for each
+/// other are put together. An operation's turn comes after those that write its operands or use its result's place.
+fn grouped(operations: Vec<(Form, NumberPlaces)>) -> impl Iterator<Item = Step> {
+    let (mut written, mut used) = (HashMap::new(), HashMap::new());
+    let mut groups: IndexMap<(usize, Form), Vec<NumberPlaces>> = IndexMap::new();
+    for (form, places) in operations {
+        let earlier = places.operands.iter().filter_map(|operand| written.get(operand)).chain(used.get(&places.result));
+        let turn = earlier.max().map_or(0, |turn| turn + 1);
+        written.insert(places.result, turn);
+        for place in places.operands.into_iter().chain([places.result]) {
+            used.entry(place).and_modify(|last: &mut usize| *last = turn.max(*last)).or_insert(turn);
+        }
+        groups.entry((turn, form)).or_default().push(places);
+    }
+    groups.sort_by_key(|(turn, _), _| *turn);
+    groups.into_iter().map(|((_, form), operations)| Step::Numbers(form, operations))
+}
+
+fn for_each_number(&Instruction { action, operands, result }: &Instruction) -> Option<(Form, Vec<NumberPlaces>)> {
     let (form, operands) = match action {
         _ if result.shape.size() > FEW_ENTRIES => return None,
         Action::Map(form) => (form, operands),
@@ -137,19 +166,19 @@ fn for_each_number(&Instruction { action, operands, result }: &Instruction) -> O
     let at =
         |place: Place, entry: usize| place.strides.places(place.shape).nth(entry).unwrap_or(place.strides.first) as u32;
     let instruction =
-        |entry| NumberInstruction { form, operands: operands.map(|place| at(place, entry)), result: at(result, entry) };
-    Some((0..result.shape.size()).map(instruction).collect())
+        |entry| NumberPlaces { operands: operands.map(|place| at(place, entry)), result: at(result, entry) };
+    Some((form, (0..result.shape.size()).map(instruction).collect()))
 }
 
-fn estimated_picos(stages: &[Stage]) -> [usize; 3] {
+fn estimated_picos(stages: &[Stage], is_quick: bool) -> [usize; 3] {
     let of_step = |step: &Step| match step {
-        Step::Numbers(numbers) => NUMBER_PICOS * numbers.len(),
-        Step::Arrays(instruction) => LOOP_PICOS + instruction.estimated_picos(),
+        Step::Numbers(_, numbers) => NUMBER_PICOS * numbers.len(),
+        Step::Arrays(instruction) => LOOP_PICOS + instruction.estimated_picos(is_quick),
     };
     let each_row = || stages.iter().flat_map(|stage| &stage.each_row);
     [
         stages.iter().flat_map(|stage| &stage.shared).map(of_step).sum(),
         LOOP_PICOS * each_row().count(),
-        each_row().map(Instruction::estimated_picos).sum(),
+        each_row().map(|instruction| instruction.estimated_picos(is_quick)).sum(),
     ]
 }

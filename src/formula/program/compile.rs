@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::instruction::{Action, Combine, Form, Instruction, Place};
+use super::instruction::{Action, Combine, Form, Instruction, LANES, Place};
 use super::kernels::exact_reciprocal;
 use crate::formula::array::Strides;
 use crate::formula::graph::Kind;
@@ -56,10 +56,20 @@ pub struct Compiled {
 pub fn compile(graph: &Graph, inputs: usize, outputs: &[Node], rows: RowUse, precision: Precision) -> Compiled {
     let nodes = graph.under(outputs);
     let row_length = if let RowUse::One(columns) = rows { Some(columns) } else { None };
+    let readers = readers(graph, &nodes, outputs);
+    let mut folded = folded(graph, &nodes, &readers, row_length.is_some());
+    let mut layers = HashMap::new();
+    for &node in nodes.iter().filter(|_| row_length.is_none()) {
+        if let Some([vector, product, biases]) = layer(graph, node, &readers) {
+            (folded[vector.0], folded[product.0]) = (true, true);
+            layers.insert(node, (product, biases));
+        }
+    }
     let mut compiler = Compiler {
         graph,
         row_start: row_length.map(|_| inputs),
-        folded: folded(graph, &nodes, outputs, row_length.is_some()),
+        folded,
+        layers,
         places: HashMap::new(),
         tails: HashMap::new(),
         compiled: Compiled {
@@ -104,10 +114,28 @@ pub fn compile(graph: &Graph, inputs: usize, outputs: &[Node], rows: RowUse, pre
     compiler.compiled
 }
 
-/// Whether each node is computed as part of the one node that reads it, and has no instruction of its own.
-fn folded(graph: &Graph, nodes: &[Node], outputs: &[Node], is_one_row: bool) -> Vec<bool> {
+/// How many times each node is read.
+fn readers(graph: &Graph, nodes: &[Node], outputs: &[Node]) -> Vec<usize> {
     let mut readers = vec![0; nodes.last().map_or(0, |last| last.0 + 1)];
     nodes.iter().flat_map(|node| graph.operands(*node)).chain(outputs).for_each(|read| readers[read.0] += 1);
+    readers
+}
+
+/// For a node `W @ x + b` in which only x has a value for each row: the product as a vector, the product, and b.
+fn layer(graph: &Graph, node: Node, readers: &[usize]) -> Option<[Node; 3]> {
+    let (Kind::Apply(Op::Add), &[vector, biases]) = (graph.kind(node), graph.operands(node)) else { return None };
+    let (Kind::View(strides), &[product]) = (graph.kind(vector), graph.operands(vector)) else { return None };
+    let (Kind::Product, &[weights, x]) = (graph.kind(product), graph.operands(product)) else { return None };
+    let size = graph.shape(node).size();
+    let is_layer = graph.shape(product) == Shape::Matrix(size, 1)
+        && graph.shape(biases).size() == size
+        && strides == Strides::in_order(graph.shape(node), 0)
+        && [weights, x, biases].map(|part| graph.is_per_row(part)) == [false, true, false];
+    (is_layer && readers[vector.0] == 1 && readers[product.0] == 1).then_some([vector, product, biases])
+}
+
+/// Whether each node is computed as part of the one node that reads it, and has no instruction of its own.
+fn folded(graph: &Graph, nodes: &[Node], readers: &[usize], is_one_row: bool) -> Vec<bool> {
     let mut folded = vec![false; readers.len()];
     let is_product = |node: Node| matches!(graph.kind(node), Kind::Apply(Op::Multiply | Op::Square));
     for &node in nodes {
@@ -144,6 +172,8 @@ struct Compiler<'a> {
     /// Where the row is among the inputs, in a program for one row.
     row_start: Option<usize>,
     folded: Vec<bool>,
+    /// The product and the biases of each node of the form `W @ x + b`.
+    layers: HashMap<Node, (Node, Node)>,
     places: HashMap<Node, Place>,
     /// exp(−|x|) for each node x, which a logistic loss and its slope share.
     tails: HashMap<Node, Place>,
@@ -185,6 +215,7 @@ impl Compiler<'_> {
         let (graph, shape, per_row) = (self.graph, self.graph.shape(node), self.is_per_row(node));
         let place = match graph.kind(node) {
             _ if self.folded[node.0] => return,
+            _ if let Some((product, biases)) = self.layers.get(&node) => self.layer(*product, *biases, shape),
             Kind::Column(column) if let Some(row) = self.row_start => input(row + column, shape),
             Kind::Column(_) => return,
             Kind::Constant(bits) => self.constant(&[f64::from_bits(bits)], shape),
@@ -263,9 +294,8 @@ impl Compiler<'_> {
         let per_row = operands.iter().any(|operand| operand.per_row);
         let shape = operands.iter().map(|operand| operand.shape).find(|shape| *shape != Shape::Number);
         let readable = |&operand: &Place| match operand.step() {
-            Some(0 | 1) => operand,
-            Some(_) if per_row => operand,
-            _ => self.copy(operand, operand.per_row),
+            Some(step) if step <= 1 || per_row => operand.as_vector(step),
+            _ => self.copy(operand, operand.per_row).as_vector(1),
         };
         let operands: Vec<Place> = operands.iter().map(readable).collect();
         let result = self.buffer(shape.unwrap_or(Shape::Number), per_row);
@@ -283,16 +313,27 @@ impl Compiler<'_> {
         if is_turned { result.transposed() } else { result }
     }
 
+    fn layer(&mut self, product: Node, biases: Node, shape: Shape) -> Place {
+        let (weights, x, biases) = (self.operand(product, 0), self.ordered_operand(product, 1), self.place(biases));
+        let (biases, result) = (self.in_order(biases), self.buffer(shape, true));
+        self.emit(Action::ProductPlus, &[weights, x, biases], result)
+    }
+
     fn stack(&mut self, node: Node) -> Place {
         let (graph, mut filled) = (self.graph, 0);
         let result = self.buffer(graph.shape(node), self.is_per_row(node));
-        for &part in graph.operands(node) {
-            let to = result.view(Strides::in_order(graph.shape(part), filled), graph.shape(part));
-            filled += to.shape.size();
-            if let (Kind::Column(column), true) = (graph.kind(part), result.per_row) {
+        let follows = |a: &Node, b: &Node| match (graph.kind(*a), graph.kind(*b)) {
+            (Kind::Column(a), Kind::Column(b)) => result.per_row && a + 1 == b,
+            _ => false,
+        };
+        for parts in graph.operands(node).chunk_by(follows) {
+            let shape = if let [only] = parts { graph.shape(*only) } else { Shape::Vector(parts.len()) };
+            let to = result.view(Strides::in_order(shape, filled), shape);
+            filled += shape.size();
+            if let (Kind::Column(column), true) = (graph.kind(parts[0]), result.per_row) {
                 self.emit(Action::Load(column), &[to], to);
             } else {
-                let from = self.place(part);
+                let from = self.place(parts[0]);
                 self.emit(Action::Move(Combine::Replace), &[from], to);
             }
         }
@@ -306,21 +347,28 @@ impl Compiler<'_> {
 
     fn sum_rows(&mut self, of: Node) -> Place {
         let shape = self.graph.shape(of);
-        let result = self.new_buffer(Buffer::Sum(shape.size(), self.compiled.stages.len() - 1), shape);
         if !self.folded[of.0] {
-            let from = self.place(of);
+            let (from, result) = (self.place(of), self.sum_buffer(shape));
             let from = if from.per_row { self.in_order(from) } else { self.copy(from, true) };
             return self.emit(Action::Sum, &[from], result);
         }
         if self.graph.kind(of) == Kind::Put {
+            let result = self.sum_buffer(shape);
             return self.put(of, result);
         }
         let (a, b) = (self.ordered_operand(of, 0), self.ordered_operand(of, 1));
         if self.graph.kind(of) != Kind::Product {
+            let result = self.sum_buffer(shape);
             return self.emit(Action::SumProducts, &[a, b], result);
         }
-        let spare = self.buffer(b.shape, true);
-        self.emit(Action::SumOuterProducts, &[a, b, spare], result)
+        let padded = b.shape.size().next_multiple_of(LANES);
+        let spare = self.buffer(Shape::Vector(padded), true);
+        let result = self.sum_buffer(Shape::Matrix(a.shape.size(), padded));
+        Place { shape, ..self.emit(Action::SumOuterProducts, &[a, b, spare], result) }
+    }
+
+    fn sum_buffer(&mut self, shape: Shape) -> Place {
+        self.new_buffer(Buffer::Sum(shape.size(), self.compiled.stages.len() - 1), shape)
     }
 
     fn in_order(&mut self, place: Place) -> Place {
@@ -334,7 +382,7 @@ impl Compiler<'_> {
 
     fn zeros(&mut self, shape: Shape, per_row: bool) -> Place {
         let (zero, result) = (self.constant(&[0.0], Shape::Number), self.buffer(shape, per_row));
-        self.emit(Action::Map(Form::Copy), &[zero], result)
+        self.emit(Action::Map(Form::Copy), &[zero.as_vector(0)], result)
     }
 
     fn constant(&mut self, values: &[f64], shape: Shape) -> Place {

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::instruction::{Action, Code, Combine, Form, Instruction, NumberInstruction, Place, Step};
+use super::instruction::{Action, Code, Combine, Form, Instruction, LANES, Place, Step};
 use super::kernels::{self, Lines};
-use super::product::{self, Matrix};
-use crate::formula::Op;
-use crate::formula::array::Strides;
+use super::product::{self, Matrix, Onto, Product};
+use super::sums;
 
 /// The data, column by column.
 pub type Columns = [Arc<Vec<f64>>];
@@ -27,13 +26,16 @@ impl Rows<'_> {
     }
 }
 
-/// So many of the rows, from `first` on.
+/// So many of the rows, from `first` on. The work that all rows share is done by a block of one.
 pub struct Block<'a> {
-    pub code: &'a Code,
-    pub columns: &'a Columns,
-    pub rows: Rows<'a>,
-    pub first: usize,
+    code: &'a Code,
+    columns: &'a Columns,
+    rows: Rows<'a>,
+    first: usize,
     pub count: usize,
+    /// The numbers that each entry has. Those past `count` repeat the last row, so that loops run on whole vectors, and
+    /// are left out of sums.
+    pub width: usize,
 }
 
 /// The memory on both sides of a result, which is where its operands are.
@@ -58,18 +60,27 @@ impl<'a> Around<'a> {
     }
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    #[inline(always)]
+    pub fn new(code: &'a Code, columns: &'a Columns, mut rows: Rows<'a>, mut first: usize, count: usize) -> Self {
+        // Rows that follow each other are quicker to copy as a range.
+        if let Rows::Listed(listed) = rows
+            && let listed = &listed[first..][..count]
+            && count >= LANES
+            && listed.iter().zip(listed[0]..).all(|(row, next)| *row == next)
+        {
+            (rows, first) = (Rows::First(listed[0] as usize + count), listed[0] as usize);
+        }
+        let width = if count > 1 { count.next_multiple_of(LANES) } else { count };
+        Self { code, columns, rows, first, count, width }
+    }
+
     #[inline(always)]
     pub fn run_steps(&self, steps: &[Step], memory: &mut [f64]) {
         for step in steps {
             match step {
                 Step::Arrays(instruction) => self.run(std::slice::from_ref(instruction), memory),
-                Step::Numbers(instructions) => {
-                    for NumberInstruction { form, operands: [a, b, c], result } in instructions {
-                        let read = |place: &u32| memory[*place as usize];
-                        memory[*result as usize] = form.apply(read(a), read(b), read(c));
-                    }
-                }
+                Step::Numbers(form, operations) => kernels::apply_singly(*form, operations, memory),
             }
         }
     }
@@ -79,8 +90,7 @@ impl Block<'_> {
         for instruction in instructions {
             let (result, [a, b, spare]) = (&instruction.result, &instruction.operands);
             if instruction.action == Action::SumOuterProducts && !self.is_thin(a, b) {
-                let (around, turned) = Around::split(memory, self.start(spare), b.shape.size() * self.count);
-                product::transpose(around.from(self.start(b)), self.count, turned);
+                self.turn(b, spare, memory);
             }
             let (around, values) = Around::split(memory, self.start(result), result.extent() * self.width(result));
             self.carry_out(instruction, &around, values);
@@ -91,99 +101,115 @@ impl Block<'_> {
     fn carry_out(&self, instruction: &Instruction, around: &Around, result: &mut [f64]) {
         let Instruction { action, operands: [a, b, c], result: to } = instruction;
         let read = |place: &Place| around.from(self.start(place));
-        let count = self.count;
+        let (count, width) = (self.count, self.width);
         match *action {
-            Action::Load(column) => self.load(&self.columns[column], result),
+            Action::Load(first) => self.load(&self.columns[first..][..to.shape.size()], result),
             Action::Map(form) => self.map(form, instruction, around, result),
             Action::Move(combine) => self.combine(combine, (a, read(a)), (to, result)),
-            Action::Product => {
-                let [rows, inner] = a.shape.sides();
-                product::add_or_set(
-                    Matrix { values: read(a), rows, inner, steps: a.strides.steps },
-                    read(b),
-                    result,
-                    false,
-                );
+            Action::Product | Action::ProductPlus => {
+                let [rows, columns] = a.shape.sides();
+                let left = Matrix { values: read(a), rows, columns, steps: a.strides.steps };
+                let onto = if *action == Action::Product { Onto::Nothing } else { Onto::Biases(read(c)) };
+                Product { left, right: read(b), columns: b.shape.sides()[1] * self.width(b), onto }.write(result);
             }
             Action::RowProduct => self.row_product((a, read(a)), (b, read(b)), result),
             Action::Take => {
-                let (values, source) = (read(a), self.indexer(a));
-                self.each_index(b, read(b), |entry, row, place| {
-                    result[self.indexer(to)(entry, row)] = place.map_or(f64::NAN, |place| values[source(place, row)]);
+                let (values, source, target) = (read(a), self.indexer(a), self.indexer(to));
+                self.each_index(b, read(b), width, |entry, row, place| {
+                    result[target(entry, row)] = place.map_or(f64::NAN, |place| values[source(place, row)]);
                 });
             }
             Action::Put => {
-                let (values, source) = (read(a), self.indexer(a));
-                self.each_index(b, read(b), |entry, row, place| {
+                let (values, source, target) = (read(a), self.indexer(a), self.indexer(to));
+                self.each_index(b, read(b), if to.per_row { width } else { count }, |entry, row, place| {
                     let value = if place.is_some() { values[source(entry, row)] } else { f64::NAN };
-                    result[self.indexer(to)(place.unwrap_or(0), row)] += value;
+                    result[target(place.unwrap_or(0), row)] += value;
                 });
             }
-            Action::Sum => kernels::add_sums(result, read(a), count),
-            Action::SumProducts => kernels::add_dots(result, [read(a), read(b)], [count, count], count),
+            Action::Sum => sums::add_sums(result, read(a), width, count),
+            Action::SumProducts => sums::add_dots(result, [read(a), read(b)], [width, width], count),
             Action::SumOuterProducts if self.is_thin(a, b) => {
-                for (totals, factor) in result.chunks_mut(b.shape.size()).zip(read(a).chunks(count)) {
-                    kernels::add_dots(totals, [factor, read(b)], [0, count], count);
+                for (totals, factor) in result.chunks_mut(c.shape.size()).zip(read(a).chunks(width)) {
+                    sums::add_dots(&mut totals[..b.shape.size()], [factor, read(b)], [0, width], count);
                 }
             }
             Action::SumOuterProducts => {
-                let left = Matrix { values: read(a), rows: a.shape.size(), inner: count, steps: [count, 1] };
-                product::add_or_set(left, read(c), result, true);
+                let left = Matrix { values: read(a), rows: a.shape.size(), columns: count, steps: [width, 1] };
+                Product { left, right: read(c), columns: c.shape.size(), onto: Onto::Result }.write(result);
             }
+        }
+    }
+
+    /// Copies an array that is in order to the spare memory, row by row.
+    fn turn(&self, from: &Place, spare: &Place, memory: &mut [f64]) {
+        let (entries, length) = (from.shape.size(), spare.shape.size());
+        let (around, turned) = Around::split(memory, self.start(spare), length * self.width);
+        let values = around.from(self.start(from));
+        match self.width {
+            1 => turned[..entries].copy_from_slice(&values[..entries]),
+            width => product::transpose(values, entries, width, turned, length),
         }
     }
 
     /// Whether a sum of outer products has so few entries that a dot product for each is the quickest way.
     fn is_thin(&self, a: &Place, b: &Place) -> bool {
-        a.shape.size().min(b.shape.size()) <= self.count / 32 + 1
+        self.count >= 16 && a.shape.size().min(b.shape.size()) <= (self.count / 32 + 1).min(4)
     }
 
-    fn load(&self, column: &[f64], result: &mut [f64]) {
-        match self.rows {
-            Rows::First(_) => result.copy_from_slice(&column[self.first..][..result.len()]),
-            Rows::Listed(rows) => {
-                result.iter_mut().zip(&rows[self.first..]).for_each(|(value, row)| *value = column[*row as usize]);
+    fn load(&self, columns: &Columns, result: &mut [f64]) {
+        for (column, line) in columns.iter().zip(result.chunks_mut(self.width)) {
+            let (values, padding) = line.split_at_mut(self.count);
+            match self.rows {
+                Rows::First(_) => values.copy_from_slice(&column[self.first..][..self.count]),
+                Rows::Listed(rows) => {
+                    let column = column.as_slice();
+                    values.iter_mut().zip(&rows[self.first..]).for_each(|(value, row)| *value = column[*row as usize]);
+                }
             }
+            padding.fill(values[self.count - 1]);
         }
     }
 
     /// One long loop where all operands allow it, and else a loop over the block's rows for each entry.
     #[inline(always)]
     fn map(&self, form: Form, instruction: &Instruction, around: &Around, result: &mut [f64]) {
-        let (to, operands) = (&instruction.result, &instruction.operands);
-        let steps = [0, 1, 2].map(|index| operands[index].step().unwrap_or(0));
-        let is_each = |index: usize| if to.per_row { operands[index].per_row } else { steps[index] == 1 };
-        let is_flat = to.shape.size() == 1 || (0..3).all(|index| steps[index] == usize::from(is_each(index)));
-        let lines = [0, 1, 2].map(|index| Lines {
-            values: around.from(self.start(&operands[index])),
-            step: steps[index] * self.width(&operands[index]),
-            is_each: is_each(index),
-        });
-        let length = if is_flat { result.len() } else { self.count };
+        let Instruction { operands: [a, b, c], result: to, .. } = instruction;
+        let lines = [self.lines(a, to, around), self.lines(b, to, around), self.lines(c, to, around)];
+        let is_flat = |lines: &Lines| lines.step == if lines.is_each { self.width(to) } else { 0 };
+        let length = if lines.iter().all(is_flat) { result.len() } else { self.width };
         match form {
             Form::Other(op) if self.code.is_quick => kernels::approximate(op, &lines, length, result),
             _ => kernels::apply(form, &lines, length, result),
         }
     }
 
+    #[inline(always)]
+    fn lines<'v>(&self, operand: &Place, result: &Place, around: &Around<'v>) -> Lines<'v> {
+        let step = operand.strides.steps[1];
+        Lines {
+            values: around.from(self.start(operand)),
+            step: step * self.width(operand),
+            is_each: if result.per_row { operand.per_row } else { step == 1 },
+        }
+    }
+
     fn combine(&self, combine: Combine, (from, values): (&Place, &[f64]), (to, result): (&Place, &mut [f64])) {
         let (from_width, to_width) = (self.width(from), self.width(to));
-        if combine == Combine::Replace && from.per_row == to.per_row && from.is_in_order() {
-            return result.copy_from_slice(&values[..result.len()]);
-        }
-        if combine == Combine::Add && !to.per_row && result.len() == 1 && from.is_in_order() {
-            return kernels::add_sums(result, values, from.shape.size());
-        }
-        let entries = |place: &Place| Strides { first: 0, ..place.strides }.places(from.shape);
-        for (source, target) in entries(from).zip(entries(to)) {
-            let (values, result) = (&values[source * from_width..], &mut result[target * to_width..][..to_width]);
-            match combine {
-                Combine::Replace if !from.per_row => result.fill(values[0]),
-                Combine::Replace => result.copy_from_slice(&values[..to_width]),
-                Combine::Add => result.iter_mut().zip(values).for_each(|(total, value)| *total += value),
-                Combine::Greater => {
-                    result.iter_mut().zip(values).for_each(|(most, value)| *most = Op::Max.inlined(*most, *value));
+        let [rows, columns] = from.shape.sides();
+        let ([from_down, from_across], [to_down, to_across]) = (from.strides.steps, to.strides.steps);
+        for row in 0..rows {
+            let (values, result) = (&values[row * from_down * from_width..], &mut result[row * to_down * to_width..]);
+            let steps = [from_across * from_width, to_across * to_width];
+            match (from_across, to_across) {
+                // A shared value is only ever copied to each row.
+                _ if from.per_row != to.per_row => (0..columns).for_each(|column| {
+                    result[column * steps[1]..][..to_width].fill(values[column * steps[0]]);
+                }),
+                (1, 1) => kernels::combine_lines(combine, values, result, steps, [1, columns * to_width]),
+                (1, 0) if combine == Combine::Add && to_width == 1 => {
+                    sums::add_sums(&mut result[..1], values, 0, columns);
                 }
+                _ => kernels::combine_lines(combine, values, result, steps, [columns, to_width]),
             }
         }
     }
@@ -191,10 +217,10 @@ impl Block<'_> {
     fn row_product(&self, (a, left): (&Place, &[f64]), (b, right): (&Place, &[f64]), result: &mut [f64]) {
         let [inner, columns] = b.shape.sides();
         let start = |place: &Place, row: usize, column: usize| {
-            (row * place.strides.steps[0] + column * place.strides.steps[1]) * self.count
+            (row * place.strides.steps[0] + column * place.strides.steps[1]) * self.width
         };
         result.fill(0.0);
-        for (entry, totals) in result.chunks_mut(self.count).enumerate() {
+        for (entry, totals) in result.chunks_mut(self.width).enumerate() {
             for k in 0..inner {
                 let factors = left[start(a, entry / columns, k)..].iter().zip(&right[start(b, k, entry % columns)..]);
                 totals.iter_mut().zip(factors).for_each(|(total, (a, b))| *total += a * b);
@@ -202,12 +228,18 @@ impl Block<'_> {
         }
     }
 
-    /// Visits each entry of an array of indices in each row, with the place that it names, unless it has no value.
+    /// Visits each entry of an array of indices in so many rows, with the place that it names, unless it has no value.
     #[inline(always)]
-    fn each_index(&self, indices: &Place, values: &[f64], mut visit: impl FnMut(usize, usize, Option<usize>)) {
+    fn each_index(
+        &self,
+        indices: &Place,
+        values: &[f64],
+        rows: usize,
+        mut visit: impl FnMut(usize, usize, Option<usize>),
+    ) {
         let index = self.indexer(indices);
         for entry in 0..indices.shape.size() {
-            for row in 0..self.count {
+            for row in 0..rows {
                 let place = values[index(entry, row)];
                 visit(entry, row, (!place.is_nan()).then_some(place as usize));
             }
@@ -221,14 +253,13 @@ impl Block<'_> {
         move |entry, row| entry * entry_step + row * row_step
     }
 
-    /// The numbers that each entry has.
     #[inline(always)]
     fn width(&self, place: &Place) -> usize {
-        if place.per_row { self.count } else { 1 }
+        if place.per_row { self.width } else { 1 }
     }
 
     #[inline(always)]
     fn start(&self, place: &Place) -> usize {
-        if place.per_row { self.code.shared_size + place.strides.first * self.count } else { place.strides.first }
+        if place.per_row { self.code.shared_size + place.strides.first * self.width } else { place.strides.first }
     }
 }

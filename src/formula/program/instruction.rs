@@ -2,12 +2,16 @@
 //!
 //! Its memory holds the inputs, the constants, the arrays that all rows share, and then the arrays of a block of rows.
 //! Those are stored entry by entry: the first entry's value in each row of the block, then the second's, and so on.
+//! Each entry's values are called a line.
 
 use std::ops::Range;
 
 use crate::formula::array::Strides;
 use crate::formula::graph::choose;
 use crate::formula::{Op, Shape};
+
+/// The numbers in the widest vector, and in a line of the cache. A vector that straddles two lines moves more slowly.
+pub const LANES: usize = 8;
 
 #[derive(Debug)]
 pub struct Code {
@@ -36,14 +40,13 @@ pub struct Stage {
 
 #[derive(Debug)]
 pub enum Step {
-    /// Arithmetic on single numbers, which needs no loop.
-    Numbers(Vec<NumberInstruction>),
+    /// Operations of one form on single numbers, one after another.
+    Numbers(Form, Vec<NumberPlaces>),
     Arrays(Box<Instruction>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct NumberInstruction {
-    pub form: Form,
+pub struct NumberPlaces {
     pub operands: [u32; 3],
     pub result: u32,
 }
@@ -58,14 +61,16 @@ pub struct Instruction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Copies this column of the data.
+    /// Copies a column of the data to each entry of the result, from this column on.
     Load(usize),
-    /// Entry by entry. Each operand has the result's shape, or is one number.
+    /// Entry by entry. Each operand is a vector with the result's entries, or one number with a step of 0.
     Map(Form),
     /// Copies each entry to its place in the result, or combines it with what is there.
     Move(Combine),
     /// A matrix product whose left side all rows share.
     Product,
+    /// That plus the third operand, which is shared and has a number for each of the left side's rows.
+    ProductPlus,
     /// A matrix product of two sides that both have a value for each row.
     RowProduct,
     Take,
@@ -74,7 +79,7 @@ pub enum Action {
     /// These three add to a sum over the rows: an operand, the entries' products of two, or a column times a row.
     Sum,
     SumProducts,
-    /// The third operand is spare memory for as many numbers as the second has.
+    /// The result's rows are padded to a multiple of [`LANES`]. The third operand is spare memory as long as one of them.
     SumOuterProducts,
 }
 
@@ -87,7 +92,7 @@ pub enum Combine {
 
 /// What is done to each entry. A product that only feeds a sum is folded into it, which saves a trip through memory.
 /// It is still rounded by itself, so no value changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Form {
     Sum,
@@ -163,6 +168,11 @@ impl Place {
         Self { shape: Shape::Matrix(columns, rows), strides: Strides { steps: [across, down], ..self.strides }, ..self }
     }
 
+    /// Its entries as a vector, in which they are so far apart.
+    pub fn as_vector(self, step: usize) -> Self {
+        Self { shape: Shape::Vector(self.shape.size()), strides: Strides { steps: [0, step], ..self.strides }, ..self }
+    }
+
     /// Entries picked from this array, which is in order.
     pub fn view(self, strides: Strides, shape: Shape) -> Self {
         Self { strides: Strides { first: self.strides.first + strides.first, ..strides }, shape, ..self }
@@ -171,16 +181,27 @@ impl Place {
 
 impl Instruction {
     /// Roughly the picoseconds that it takes, for each row if it works on rows.
-    pub fn estimated_picos(&self) -> usize {
+    pub fn estimated_picos(&self, is_quick: bool) -> usize {
         let entries = self.result.shape.size().max(self.operands[0].shape.size());
+        let inner = self.operands[0].shape.sides()[1];
         match self.action {
-            Action::Product | Action::RowProduct => 40 * self.result.shape.size() * self.operands[0].shape.sides()[1],
-            Action::SumOuterProducts => 50 * entries,
-            Action::Take | Action::Put => 1500 * self.operands[1].shape.size(),
-            Action::Map(Form::Other(Op::Negate | Op::Abs | Op::Relu | Op::Greater)) => 150 * entries,
-            Action::Map(Form::Other(_)) => 1000 * entries,
-            _ => 150 * entries,
+            Action::Product | Action::ProductPlus => 22 * self.result.shape.size() * inner,
+            Action::RowProduct => 150 * self.result.shape.size() * inner,
+            Action::SumOuterProducts => 25 * entries,
+            Action::Take | Action::Put => 1000 * self.operands[1].shape.size(),
+            Action::Map(Form::Other(op)) => entries * estimated_picos(op, is_quick),
+            _ => 100 * entries,
         }
+    }
+}
+
+fn estimated_picos(op: Op, is_quick: bool) -> usize {
+    match op {
+        Op::Negate | Op::Abs | Op::Sign | Op::Relu | Op::Min | Op::Max | Op::Greater | Op::Less => 100,
+        Op::Sqrt | Op::Index => 300,
+        Op::Sigmoid | Op::WholePower if is_quick => 200,
+        Op::Exp | Op::Tail | Op::Tanh | Op::Ln | Op::Sin | Op::Cos | Op::Softplus | Op::Power if is_quick => 500,
+        _ => 3000,
     }
 }
 

@@ -3,14 +3,17 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use wide::f64x2;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x4};
 
 use crate::descent::stepping::history::Extremes;
 use crate::descent::stepping::state::State;
 use crate::descent::stepping::stepper::{Stepper, Stop, converged};
-use crate::descent::{Order, Settings};
+use crate::descent::{Order, Rate, Settings};
 use crate::formula::{Range, Rows};
 
+/// The numbers in a vector.
+const LANES: usize = 4;
 /// A design of more values than this does not fit a processor's own cache.
 const CACHED: usize = 1 << 17;
 /// The rows that are fetched from memory together.
@@ -26,7 +29,8 @@ pub struct OneRow {
     design: Arc<Design>,
 }
 
-/// For each row: what multiplies each parameter, and then the model's value at θ = 0 less the target.
+/// For each row: what multiplies each parameter, and then the model's value at θ = 0 less the target. Zeros
+/// follow the last row, so that it too can be read in whole vectors.
 #[derive(Debug, Default)]
 struct Design {
     begun: Mutex<Vec<f64>>,
@@ -61,7 +65,7 @@ impl OneRow {
         let Some((fit, mut linear)) = unfinished.and_then(|fit| Some((fit, fit.linear()?))) else { return false };
         let (width, targets) = (settings.names().len() + 1, fit.targets());
         let values = &mut *self.design.begun.lock().unwrap_or_else(PoisonError::into_inner);
-        values.reserve_exact(targets.len() * width - values.len());
+        values.reserve_exact(targets.len() * width + LANES - values.len());
         let rows: Vec<u32> =
             (values.len() / width..targets.len()).take(2 * CACHED / width).map(|row| row as u32).collect();
         let mut more = linear.table(fit.all_columns(), Rows::Listed(&rows));
@@ -69,6 +73,7 @@ impl OneRow {
         values.extend(more);
         let is_left = values.len() < targets.len() * width;
         if !is_left {
+            values.extend([0.0; LANES]);
             self.design.done.get_or_init(|| std::mem::take(values));
         }
         is_left
@@ -88,11 +93,13 @@ impl OneRow {
             let (rows, rates) =
                 (buffers.pass.rest(batching, state.step), buffers.schedule.rates_from(settings, state.step));
             let is_scattered = design.len() > CACHED && batching.order != Order::Cycle;
-            let count =
-                rows.len().min(rates.len()).min(if is_scattered { FETCHED } else { (until - state.step) as usize });
-            let count = count.min((until - state.step) as usize);
-            // A rate that is negative or has no value ends the run, which the plain loop finds out.
-            let count = rates[..count].iter().take_while(|rate| (0.0..f64::INFINITY).contains(*rate)).count();
+            let most = if is_scattered { FETCHED } else { usize::MAX };
+            let mut count = most.min(rows.len()).min(rates.len()).min((until - state.step) as usize);
+            let is_fixed = matches!(settings.rate, Rate::Fixed(_));
+            if !is_fixed {
+                // A rate that is negative or has no value ends the run, which the plain loop finds out.
+                count = rates[..count].iter().take_while(|rate| (0.0..f64::INFINITY).contains(*rate)).count();
+            }
             if count == 0 {
                 return buffers.steps(settings, state, state.step + 1, extremes);
             }
@@ -100,17 +107,10 @@ impl OneRow {
             if is_scattered {
                 fetch(design, rows, state.parameters.len() + 1);
             }
-            extremes.rate = Range::of(rates[..count - 1].iter().copied()).with(state.rate).join(extremes.rate);
-            let work = Work { design, ridge: &self.ridge, rows, rates, ranges: &mut extremes.parameters };
-            macro_rules! by_size {
-                ($($size:literal)*) => {
-                    match state.parameters.len() {
-                        $($size => work.run::<[f64; $size]>(state),)*
-                        _ => work.run::<Vec<f64>>(state),
-                    }
-                };
-            }
-            by_size!(1 2 3 4 5 6 7 8 9 10 11 12);
+            let earlier_rates = if is_fixed { &[] } else { &rates[..count - 1] };
+            extremes.rate = Range::of(earlier_rates.iter().copied()).with(state.rate).join(extremes.rate);
+            let work = Work { design, ridge: &self.ridge, rows, rates };
+            dispatch!(Level::new(), simd => work.run(simd, state, &mut extremes.parameters));
             (state.step, state.rate) = (state.step + count as u64, rates[count - 1]);
             state.set_cost(None);
             if let Some(stop) = converged(settings, state, None) {
@@ -131,73 +131,77 @@ fn fetch(design: &[f64], rows: &[u32], width: usize) {
     std::hint::black_box(rows.iter().fold(0, touch));
 }
 
-/// A vector whose length may be known at compile time.
-trait Vector: AsRef<[f64]> + AsMut<[f64]> + Clone {
-    fn of(values: &[f64]) -> Self;
-}
-
-impl<const SIZE: usize> Vector for [f64; SIZE] {
-    fn of(values: &[f64]) -> Self {
-        std::array::from_fn(|index| values[index])
-    }
-}
-
-impl Vector for Vec<f64> {
-    fn of(values: &[f64]) -> Self {
-        values.to_vec()
-    }
-}
-
 /// Some steps within one pass.
 struct Work<'a> {
     design: &'a [f64],
     ridge: &'a [f64],
     rows: &'a [u32],
     rates: &'a [f64],
-    ranges: &'a mut [Range],
 }
 
 impl Work<'_> {
-    #[inline(never)]
-    fn run<V: Vector>(self, state: &mut State) {
-        let (mut theta, mut gradient) = (V::of(&state.parameters), V::of(&state.gradient));
-        let (size, mut extremes) = (theta.as_ref().len(), (theta.clone(), theta.clone()));
-        for (row, rate) in self.rows.iter().zip(self.rates) {
-            // Hidden from the optimiser, these stay in memory and leave the registers to θ, which each step waits on.
-            let (low, high) = std::hint::black_box(&mut extremes);
-            for (value, (low, high)) in theta.as_ref().iter().zip(low.as_mut().iter_mut().zip(high.as_mut())) {
-                Range { low: *low, high: *high } = Range { low: *low, high: *high }.with(*value);
-            }
-            row_gradient(&self.design[*row as usize * (size + 1)..][..=size], theta.as_ref(), gradient.as_mut());
-            if self.ridge.len() == size {
-                (0..size).for_each(|entry| gradient.as_mut()[entry] += self.ridge[entry] * theta.as_ref()[entry]);
-            }
-            theta.as_mut().iter_mut().zip(gradient.as_ref()).for_each(|(theta, g)| *theta -= rate * g);
+    /// A short θ is an array, whose length the compiler knows, so that it stays in registers.
+    #[inline(always)]
+    fn run<S: Simd>(&self, simd: S, state: &mut State, ranges: &mut [Range]) {
+        let zero = f64x4::splat(simd, 0.0);
+        match state.parameters.len() / LANES + 1 {
+            1 => self.run_in(simd, [zero; 1], state, ranges),
+            2 => self.run_in(simd, [zero; 2], state, ranges),
+            3 => self.run_in(simd, [zero; 3], state, ranges),
+            vectors => self.run_in(simd, vec![zero; vectors], state, ranges),
         }
-        for (entry, range) in self.ranges[..size].iter_mut().enumerate() {
-            *range = range.with(extremes.0.as_ref()[entry]).with(extremes.1.as_ref()[entry]);
+    }
+
+    /// θ is followed by a 1, which multiplies the row's last number, and then by zeros. Neither of those moves.
+    #[inline(always)]
+    fn run_in<S: Simd, V>(&self, simd: S, zeros: V, state: &mut State, ranges: &mut [Range])
+    where
+        V: AsRef<[f64x4<S>]> + AsMut<[f64x4<S>]> + Clone,
+    {
+        let (size, vectors) = (state.parameters.len(), zeros.as_ref().len());
+        let (mut theta, ridge) = (filled(simd, &zeros, &state.parameters, 1.0), filled(simd, &zeros, self.ridge, 0.0));
+        let is_parameter = f64x4::from_fn(simd, |lane| f64::from(lane < size % LANES));
+        let (mut low, mut high, mut before, mut error) = (theta.clone(), theta.clone(), zeros, 0.0);
+        for (step, (row, rate)) in self.rows.iter().zip(self.rates).enumerate() {
+            if step + 1 == self.rows.len() {
+                before = theta.clone();
+            }
+            let row = self.design[*row as usize * (size + 1)..][..vectors * LANES].as_chunks::<LANES>().0;
+            let (theta, low, high) = (theta.as_mut(), &mut low.as_mut()[..vectors], &mut high.as_mut()[..vectors]);
+            // Two running sums shorten the chain of additions. Adding to −0 costs nothing.
+            let mut sums = (f64x4::splat(simd, -0.0), f64x4::splat(simd, -0.0));
+            for at in 0..vectors {
+                sums = (sums.1, sums.0 + f64x4::load_array_ref(simd, &row[at]) * theta[at]);
+            }
+            error = (sums.0 + sums.1).reduce_sum();
+            for at in 0..vectors {
+                (low[at], high[at]) = (low[at].min(theta[at]), high[at].max(theta[at]));
+                if !self.ridge.is_empty() {
+                    theta[at] -= ridge.as_ref()[at] * *rate * theta[at];
+                }
+                let rates = if at + 1 < vectors { f64x4::splat(simd, *rate) } else { is_parameter * *rate };
+                theta[at] -= f64x4::load_array_ref(simd, &row[at]) * rates * error;
+            }
         }
-        state.parameters.copy_from_slice(theta.as_ref());
-        state.gradient.copy_from_slice(gradient.as_ref());
+
+        let last_row = &self.design[self.rows[self.rows.len() - 1] as usize * (size + 1)..];
+        let [theta, low, high, before] = [theta, low, high, before];
+        for (entry, range) in ranges[..size].iter_mut().enumerate() {
+            let of = |vectors: &V| vectors.as_ref()[entry / LANES][entry % LANES];
+            *range = range.with(of(&low)).with(of(&high));
+            state.parameters[entry] = of(&theta);
+            state.gradient[entry] =
+                error * last_row[entry] + self.ridge.get(entry).map_or(0.0, |own| own * of(&before));
+        }
     }
 }
 
-/// The row's error times its values. The work is spelled out in pairs, which every processor takes at once.
+/// The values, then one more, and then zeros.
 #[inline(always)]
-fn row_gradient(row: &[f64], theta: &[f64], gradient: &mut [f64]) {
-    let size = theta.len();
-    let ((pairs, odd), (theta, odd_theta)) = (row[..size].as_chunks::<2>(), theta.as_chunks::<2>());
-    // Several running sums shorten the chain of additions. Adding to −0 costs nothing.
-    let mut sums = [f64x2::splat(-0.0); 3];
-    sums[2] = f64x2::from([odd.first().map_or(-0.0, |factor| factor * odd_theta[0]), row[size]]);
-    for (pair, theta) in pairs.iter().zip(theta) {
-        sums = [sums[1], sums[2], sums[0] + f64x2::from(*pair) * f64x2::from(*theta)];
+fn filled<S: Simd, V: AsMut<[f64x4<S>]> + Clone>(simd: S, zeros: &V, values: &[f64], next: f64) -> V {
+    let (mut vectors, mut numbers) = (zeros.clone(), values.iter().copied().chain([next]));
+    for vector in vectors.as_mut() {
+        *vector = f64x4::from_fn(simd, |_| numbers.next().unwrap_or(0.0));
     }
-    let halves = sums[0] + sums[1] + sums[2];
-    let [left, right] = halves.to_array();
-    let error = halves + f64x2::from([right, left]);
-
-    let (slopes, odd_slope) = gradient[..size].as_chunks_mut::<2>();
-    slopes.iter_mut().zip(pairs).for_each(|(slopes, pair)| *slopes = (error * f64x2::from(*pair)).to_array());
-    odd_slope.iter_mut().zip(odd).for_each(|(slope, factor)| *slope = error.to_array()[0] * factor);
+    vectors
 }
