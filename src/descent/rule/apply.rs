@@ -3,7 +3,7 @@
 use super::compile::{Rule, Version};
 use super::scope::BuiltLine;
 use crate::descent::objective::NamedValue;
-use crate::formula::{Array, Node, Precision, Program, RowUse, Rows, copy};
+use crate::formula::{Array, Node, Precision, Program, RowUse, Rows, add_scaled, copy};
 
 /// What a rule is given for one step, besides θ and its own memory.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,9 @@ impl Applier {
     /// Takes one step, which changes θ and the memory.
     #[inline(always)]
     pub fn apply(&mut self, rule: &Rule, theta: &mut [f64], mut memory: &mut [f64], inputs: &RuleInputs) {
+        if rule.is_plain {
+            return add_scaled(theta, -inputs.rate, inputs.gradient);
+        }
         if self.0.is_empty() {
             self.0 = rule.versions.iter().map(|version| (version.program.clone(), version.from_cost.clone())).collect();
         }

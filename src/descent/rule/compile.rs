@@ -9,7 +9,7 @@ use super::scope::{BuiltLine, Context, RuleScope};
 use crate::descent::objective::NamedValue;
 use crate::descent::parameters::Parameter;
 use crate::diagnostic::Diagnostic;
-use crate::formula::{Graph, Node, Precision, Program, RowUse, Shape, Statement};
+use crate::formula::{Graph, Node, Op, Precision, Program, RowUse, Shape, Statement};
 use crate::notation::count;
 
 /// The most numbers that a rule may keep from step to step.
@@ -24,6 +24,8 @@ pub struct Rule {
     pub memory: Vec<Parameter>,
     /// Spans count in the rule's text.
     pub warnings: Vec<Diagnostic>,
+    /// Whether it is plain descent, which is quicker without a program.
+    pub(super) is_plain: bool,
     /// One for each size that a batch can have.
     pub(super) versions: Vec<Version>,
 }
@@ -64,8 +66,10 @@ impl Rule {
 
     fn with_memory(lines: Vec<Statement>, memory: Vec<Parameter>, context: Context) -> Result<Self, Diagnostic> {
         let version = |rows: &usize| Version::new(&lines, &memory, context, *rows);
+        let versions: Vec<Version> = context.batch_sizes.iter().map(version).collect::<Result<_, _>>()?;
         Ok(Self {
-            versions: context.batch_sizes.iter().map(version).collect::<Result<_, _>>()?,
+            is_plain: versions[0].is_plain(context.objective.names().len()),
+            versions,
             warnings: warnings(&lines, context),
             assigned: lines.iter().map(|line| context.parameter(&line.name)).collect(),
             lines,
@@ -95,6 +99,9 @@ impl Rule {
     /// Roughly the nanoseconds that it takes.
     pub fn estimated_nanos(&self) -> usize {
         let version = &self.versions[0];
+        if self.is_plain {
+            return version.inputs / 16;
+        }
         version.program.estimated_nanos(1) + version.inputs * if version.from_cost.is_empty() { 1 } else { 8 } / 4
     }
 }
@@ -123,6 +130,15 @@ impl Version {
             from_cost: scope.from_cost.into_values().map(|(_, value)| value).collect(),
             uses_cost: scope.uses_cost,
         })
+    }
+
+    /// Whether all that it does is `theta - rate*g`. Equal formulas are one node.
+    fn is_plain(&self, size: usize) -> bool {
+        let mut graph = self.graph.clone();
+        let [theta, gradient] = [0, size].map(|first| graph.input(first, Shape::Vector(size)));
+        let rate = graph.input(2 * size, Shape::Number);
+        let step = graph.binary(Op::Multiply, rate, gradient);
+        self.outputs == [graph.binary(Op::Subtract, theta, step)]
     }
 }
 

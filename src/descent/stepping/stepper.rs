@@ -52,7 +52,8 @@ impl Stepper {
     fn step(&mut self, settings: &Settings, state: &mut State) -> Option<Stop> {
         let objective = &*settings.objective;
         self.cost.is_quick = state.step >= HAND_STEPS;
-        state.rate = self.schedule.rate(settings, state);
+        let (t, rate) = (state.step, self.schedule.rate(settings, state));
+        state.rate = rate;
 
         // The gradient of this step's batch.
         let (batch, epoch) = self.pass.batch(settings.batching, state.step);
@@ -69,8 +70,7 @@ impl Stepper {
         let mut tried_length = None;
         match &settings.method {
             Method::Rule(rule) => {
-                let inputs =
-                    RuleInputs { gradient: &state.gradient, rate: state.rate, t: state.step, epoch, cost, batch };
+                let inputs = RuleInputs { gradient: &state.gradient, rate, t, epoch, cost, batch };
                 self.rule.apply(rule, &mut state.parameters, &mut state.memory, &inputs);
             }
             Method::Search(method) => tried_length = Some(search(*method, settings, state, &mut self.cost)),
