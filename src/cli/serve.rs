@@ -148,7 +148,9 @@ fn announce(server: &Server, console: &mut Console) -> Outcome {
     if let Some(passphrase) = guest {
         console.line(&format!("Passphrase:     {passphrase}"))?;
     }
-    console.line(&format!("Host key:       {} (ED25519)", server.fingerprint))?;
+    for (fingerprint, label) in server.fingerprints.iter().zip(["Host key:", "or:"]) {
+        console.line(&format!("{label:16}{fingerprint}"))?;
+    }
     console.line("")?;
     if guest.is_some() {
         console.line("Guests share the passphrase, and each picks a NAME, which keeps their notebook.")?;

@@ -9,16 +9,15 @@ use std::path::{Path, PathBuf};
 
 use russh::keys::PrivateKey;
 use russh::keys::ssh_key::LineEnding;
-use russh::keys::ssh_key::private::Ed25519Keypair;
 use serde::{Deserialize, Serialize};
 
+use super::guest;
+use super::host_keys::HostKeyKind;
 use super::roster::{Learner, Roster};
-use super::{guest, passphrase};
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Readers, Stamp};
 use crate::lesson::{Snapshot, digest};
 
-const HOST_KEY: &str = "host_key";
 const ROSTER: &str = "roster.json";
 const COURSE: &str = "last_course";
 const LEARNERS: &str = "learners";
@@ -115,17 +114,17 @@ impl Class {
         Ok(outcome)
     }
 
-    /// The key by which clients know this server, made on first use.
-    pub(super) fn host_key(&self) -> Result<PrivateKey, Diagnostic> {
+    /// It is made on first use.
+    pub(super) fn host_key(&self, kind: &HostKeyKind) -> Result<PrivateKey, Diagnostic> {
         let _lock = self.lock()?;
-        let path = self.folder.join(HOST_KEY);
+        let path = self.folder.join(kind.file);
         let unusable = |error| {
             Diagnostic::error(format!("`{}` is not a usable host key: {error}", path.display()))
                 .help("restore it, or delete it and tell the learners that the fingerprint has changed")
         };
-        let Some(text) = self.read(HOST_KEY)? else {
-            let key = PrivateKey::from(Ed25519Keypair::from_seed(&passphrase::random()?));
-            self.write(HOST_KEY, key.to_openssh(LineEnding::LF).map_err(unusable)?.as_bytes())?;
+        let Some(text) = self.read(kind.file)? else {
+            let key = (kind.generate)()?;
+            self.write(kind.file, key.to_openssh(LineEnding::LF).map_err(unusable)?.as_bytes())?;
             return Ok(key);
         };
         if fs::metadata(&path).map_err(failure("read", &path))?.permissions().mode() & 0o077 != 0 {
@@ -175,6 +174,7 @@ fn failure(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Diagnostic {
 mod tests {
     use super::*;
     use crate::serve::Entry;
+    use crate::serve::host_keys::HOST_KEYS;
 
     fn add(class: &Class, name: &str) -> Result<Option<String>, Diagnostic> {
         class.edit_roster(|roster| {
@@ -199,13 +199,15 @@ mod tests {
         let parent = tempfile::tempdir().unwrap();
         let class = Class::at(&parent.path().join("class")).unwrap();
         let passphrase = add(&class, "Ada").unwrap().unwrap();
-        assert_eq!(class.host_key().unwrap(), class.host_key().unwrap());
+        for kind in &HOST_KEYS {
+            assert_eq!(class.host_key(kind).unwrap(), class.host_key(kind).unwrap());
+        }
         let mode = |name| fs::metadata(class.folder.join(name)).unwrap().permissions().mode() & 0o777;
-        assert_eq!(["", LEARNERS, HOST_KEY, ROSTER].map(mode), [0o700, 0o700, 0o600, 0o600]);
+        assert_eq!(["", LEARNERS, "host_key", "host_key_ecdsa", ROSTER].map(mode), [0o700, 0o700, 0o600, 0o600, 0o600]);
         assert!(!fs::read_to_string(class.folder.join(ROSTER)).unwrap().contains(&passphrase[..5]));
 
-        fs::set_permissions(class.folder.join(HOST_KEY), fs::Permissions::from_mode(0o644)).unwrap();
-        assert!(class.host_key().unwrap_err().message.contains("open to other users"));
+        fs::set_permissions(class.folder.join("host_key"), fs::Permissions::from_mode(0o644)).unwrap();
+        assert!(class.host_key(&HOST_KEYS[0]).unwrap_err().message.contains("open to other users"));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pty_process::{ReadPty, WritePty};
 use russh::server::Msg;
-use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf};
+use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf, Pty};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::select;
@@ -21,7 +21,7 @@ use super::protocol::{OpenedChannel, Protocol};
 use super::slots::Slot;
 use super::state::ServerState;
 
-/// Undoes what a notebook that was killed has left set: style, hidden cursor, bracketed paste, the second screen.
+/// Undoes what a notebook that was killed has left set: mouse, style, hidden cursor, bracketed paste, second screen.
 const RESTORE_TERMINAL: &str = "\x1b[?1002l\x1b[?1006l\x1b[m\x1b[?25h\x1b[?2004l\x1b[?1049l";
 
 /// Why a notebook ended, if not because the learner quit it.
@@ -52,7 +52,13 @@ pub async fn serve(state: Arc<ServerState>, stream: TcpStream, address: IpAddr, 
     let link = async { russh::server::start_stream(state.ssh.clone(), stream, protocol).await?.1.await };
     let mut connection = Connection { state: &state, address, kiosk: None };
     select! {
-        _ = link => {}
+        ended = link => {
+            // The learner's client may say little of why it cannot connect.
+            if let Err(russh::Error::NoCommonAlgo { kind, .. }) = ended {
+                let kind = format!("{kind:?}").to_lowercase();
+                state.log(format!("the client at {address} has no {kind} algorithm in common with the server: it needs updating"));
+            }
+        }
         _ = connection.run(opened, login_slot) => {}
     }
     if let Some((login, kiosk)) = connection.kiosk {
@@ -138,8 +144,9 @@ async fn await_shell(input: &mut ChannelReadHalf) -> Option<Terminal> {
     let mut terminal = Terminal::default();
     loop {
         match input.wait().await? {
-            ChannelMsg::RequestPty { term, col_width, row_height, .. } => {
+            ChannelMsg::RequestPty { term, col_width, row_height, terminal_modes, .. } => {
                 terminal.set_kind(term);
+                terminal.is_utf8 = terminal_modes.contains(&(Pty::IUTF8, 1));
                 terminal.size = Some(window(col_width, row_height));
             }
             ChannelMsg::SetEnv { variable_name, variable_value, .. } => {

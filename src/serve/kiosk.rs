@@ -8,7 +8,7 @@ use std::process::ExitStatus;
 
 use pty_process::{Command, Pty, Size};
 use rustix::process::{Pid, Signal};
-use rustix::termios::{self, OptionalActions};
+use rustix::termios::{self, InputModes, OptionalActions};
 use tokio::process::Child;
 
 use super::class::make_private;
@@ -21,6 +21,8 @@ const LOCALE: [&str; 3] = ["LANG", "LC_ALL", "LC_CTYPE"];
 pub struct Terminal {
     /// None unless the client asked for a pty.
     pub size: Option<Size>,
+    /// The terminal mode IUTF8, which PuTTY sends although it sends no locale.
+    pub is_utf8: bool,
     variables: BTreeMap<&'static str, String>,
 }
 
@@ -69,6 +71,7 @@ impl Launcher {
         let output_modes = modes.output_modes;
         modes.make_raw();
         modes.output_modes = output_modes;
+        modes.input_modes.set(InputModes::IUTF8, terminal.is_utf8);
         termios::tcsetattr(&pts, OptionalActions::Now, &modes)?;
 
         let command = Command::new(&self.program).arg("--kiosk").args(&self.arguments).kill_on_drop(true);

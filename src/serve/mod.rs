@@ -8,6 +8,7 @@ mod entry;
 mod follow;
 mod gradebook;
 mod guest;
+mod host_keys;
 mod kiosk;
 mod limits;
 mod list;

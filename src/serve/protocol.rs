@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use russh::keys::{PrivateKey, PublicKey};
 use russh::server::{Auth, ChannelOpenHandle, Config, Handler, Msg, PublicKeyOffer, Session, VerifiedPublicKey};
-use russh::{Channel, ChannelId, Error, MethodKind, MethodSet, Pty, SshId};
+use russh::{Channel, ChannelId, Error, MethodKind, MethodSet, Pty, SshId, kex};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
@@ -17,12 +17,14 @@ use super::authenticator::User;
 use super::limits::{ATTEMPTS, Limits, PENALTY_SECONDS};
 use super::state::ServerState;
 
-pub fn config(host_key: PrivateKey, limits: &Limits) -> Config {
+pub fn config(host_keys: Vec<PrivateKey>, limits: &Limits) -> Config {
     // russh sends keepalives even to a client that is still asking for the passphrase, which takes them for errors.
     let keepalive = limits.login.max(Duration::from_secs(30));
     let mut config = Config::default();
     config.server_id = SshId::Standard("SSH-2.0-downhill".into());
-    config.keys = vec![host_key];
+    config.keys = host_keys;
+    // russh leaves these out unless they are named, and JSch has no other exchange in common with it.
+    config.preferred.kex.to_mut().extend([kex::ECDH_SHA2_NISTP256, kex::ECDH_SHA2_NISTP384, kex::ECDH_SHA2_NISTP521]);
     config.methods = methods();
     // Only a wrong passphrase is slowed, not each key that a client tries first.
     config.auth_rejection_time = Duration::ZERO;

@@ -19,6 +19,7 @@ use tokio::time::{sleep, timeout};
 
 use super::authenticator::Authenticator;
 use super::class::Class;
+use super::host_keys::HOST_KEYS;
 use super::kiosk::Launcher;
 use super::limits::{LOGGING_IN, Limits, STOPPING};
 use super::slots::Slots;
@@ -29,8 +30,8 @@ use crate::diagnostic::Diagnostic;
 /// A server that has its address and has not yet let anyone in.
 pub struct Server {
     pub address: SocketAddr,
-    /// The host key's, as `ssh` shows it.
-    pub fingerprint: String,
+    /// Of each host key, with its kind, as `ssh` shows them.
+    pub fingerprints: Vec<String>,
     guest_passphrase: String,
     state: Arc<ServerState>,
     listener: TcpListener,
@@ -58,8 +59,12 @@ impl Server {
             })
         })?;
         allow_descriptors(&limits);
-        let host_key = class.host_key()?;
-        let fingerprint = host_key.fingerprint(HashAlg::Sha256).to_string();
+        let (mut host_keys, mut fingerprints) = (Vec::new(), Vec::new());
+        for kind in &HOST_KEYS {
+            let key = class.host_key(kind)?;
+            fingerprints.push(format!("{} ({})", key.fingerprint(HashAlg::Sha256), kind.name));
+            host_keys.push(key);
+        }
         let (guest_passphrase, guest) = passphrase::generate()?;
         let state = ServerState {
             authenticator: Authenticator::new(class.clone(), guest)?,
@@ -67,11 +72,11 @@ impl Server {
             launcher: Launcher { program: std::env::current_exe().map_err(cannot_serve)?, arguments: kiosk_arguments },
             limits,
             notebooks: Mutex::new(Slots::new(limits.notebooks)),
-            ssh: Arc::new(protocol::config(host_key, &limits)),
+            ssh: Arc::new(protocol::config(host_keys, &limits)),
             log,
             stop: watch::Sender::new(false),
         };
-        Ok(Self { address, fingerprint, guest_passphrase, state: Arc::new(state), listener, runtime })
+        Ok(Self { address, fingerprints, guest_passphrase, state: Arc::new(state), listener, runtime })
     }
 
     /// The passphrase of the guest login, unless the class has a roster.

@@ -3,14 +3,15 @@
 /// A classroom, or else a return from a test that cannot run.
 macro_rules! classroom {
     () => {{
-        if std::process::Command::new("ssh").arg("-V").output().is_err() {
-            return crate::skip_without("ssh");
+        if !crate::has(&["ssh", "-V"]) {
+            return;
         }
         Classroom::new()
     }};
 }
 
 mod classroom;
+mod clients;
 mod edits;
 mod lessons;
 mod logins;

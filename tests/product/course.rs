@@ -155,3 +155,24 @@ fn an_experiment_in_a_folder_whose_name_is_not_utf8_names_its_table_truly() {
     assert!(fs::read_to_string(folder.join("saved/below.toml")).unwrap().contains("file = \"../t.csv\""));
     assert!(!desk.0.path().join("above.toml").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn taplo_accepts_an_infinite_bound_and_a_course_file_and_no_misspelt_key() {
+    if !crate::has(&["taplo", "--version"]) {
+        return;
+    }
+    let desk = Desk::new("");
+    let is_accepted = |schema: &str, text: &str| {
+        desk.write("schema.json", &desk.printed(schema));
+        desk.write("file.toml", text);
+        let schema = format!("file://{}/schema.json", desk.0.path().display());
+        let mut taplo = std::process::Command::new("taplo");
+        taplo.args(["check", "--no-auto-config", "--schema", &schema, "file.toml"]).current_dir(&desk.0);
+        taplo.output().unwrap().status.success()
+    };
+    let lesson = "title = 'a'\n[[cell]]\ndescent = { bounds = { m = [0, inf] } }\ncompare = [{ bounds.m = [-inf, 1] }]";
+    assert!(is_accepted("schema", lesson) && !is_accepted("schema", &lesson.replace("bounds", "bonds")));
+    let course = "title = 'a'\nlessons = ['b.toml']\nglossary = { c = 'd' }";
+    assert!(is_accepted("schema --course", course) && !is_accepted("schema --course", "lesons = []"));
+}

@@ -20,9 +20,14 @@ mod ssh;
 #[cfg(unix)]
 mod terminal;
 
-/// Says that a test cannot run without this program. Under `CI=true` that is a failure.
+/// Whether a command works, such as `ssh -V`. A test is skipped without it, except under `CI=true`, where it fails.
 #[cfg(unix)]
-fn skip_without(program: &str) {
-    assert!(std::env::var_os("CI").is_none_or(|ci| ci != "true"), "this test needs `{program}`, from OpenSSH");
-    eprintln!("skipped: this test needs `{program}`, from OpenSSH");
+fn has(command: &[&str]) -> bool {
+    let works = std::process::Command::new(command[0]).args(&command[1..]).output().is_ok_and(|it| it.status.success());
+    if !works {
+        let need = format!("this test needs `{}` to work; .ci/run installs what it takes", command.join(" "));
+        assert!(std::env::var_os("CI").is_none_or(|ci| ci != "true"), "{need}");
+        eprintln!("skipped: {need}");
+    }
+    works
 }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::net::{TcpListener, TcpStream};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -23,8 +22,7 @@ struct Server {
 impl Server {
     /// A server that admits this user with a fresh key, with `settings` added to its configuration.
     fn start(settings: &str) -> Option<Self> {
-        if !Path::new(SSHD).exists() {
-            crate::skip_without(SSHD);
+        if !crate::has(&["test", "-x", SSHD]) {
             return None;
         }
         // The server insists on this folder when it is run by root, who can make it.

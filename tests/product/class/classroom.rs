@@ -70,7 +70,7 @@ impl Classroom {
         fs::write(self.path(name), text).unwrap();
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env("DOWNHILL_STATE_DIR", self.path("state")).stdin(Stdio::null());
         command
