@@ -7,7 +7,6 @@ import sys
 
 import numpy as np
 import pandas as pd
-
 import peers
 from measure import ROOT, Alone, Versus
 
@@ -65,7 +64,8 @@ def race_on_table(bench, work, path, name, peer, **judging):
     return race(bench, work, ["run", path], name, lambda: peer(x, y), **judging)
 
 
-def race_sgd(bench, work, rows, columns, millions, order="cycle", keys={}, settings={}, goal=None):
+def race_sgd(bench, work, rows, columns, millions, order="cycle", keys=None, settings=None, goal=None):
+    keys, settings = keys or {}, settings or {}
     steps, shuffle = millions * 1_000_000, order == "shuffle"
     path = lesson(bench, rows, **linear(columns), **{"rate": 0.001} | keys, batch=1, order=order, steps=steps)
     peer = lambda x, y: peers.sgd(x, y, steps // rows, shuffle, **{"eta0": 0.001} | settings)
@@ -93,7 +93,7 @@ def variants(bench):
     yield race_sgd(bench, "2 columns, a ridge penalty", 10_000, 2, 20, "cycle", *ridge)
     for size, steps in ((20, 100_000), (1000, 50_000)):
         path = lesson(bench, 10_000, **linear(10), method="adam", batch=size, order="cycle", rate=0.001, steps=steps)
-        peer = lambda x, y: peers.minibatch_adam(x, y, size, 0.001, steps)
+        peer = lambda x, y, size=size, steps=steps: peers.minibatch_adam(x, y, size, 0.001, steps)
         yield race_on_table(bench, f"{steps:,} Adam steps, 10 columns, batches of {size:,}", path, "NumPy", peer, within=1e-3)
 
 
@@ -124,7 +124,7 @@ def batch(bench):
         table = {"x": "uniform(0, 3)", "y": f"{truth} + normal(0, 0.1)"}
         path = lesson(bench, 100_000, table, model=model, start=start, rate=0.05, steps=2000)
         work = f"2,000 steps on `{model}`, 100,000 rows"
-        yield race_on_table(bench, work, path, "NumPy", lambda x, y: peer(x[:, 0], y, start.values(), 0.05, 2000), goal=1)
+        yield race_on_table(bench, work, path, "NumPy", lambda x, y, peer=peer: peer(x[:, 0], y, start.values(), 0.05, 2000), goal=1)
     path = lesson(bench, 100_000, **classes(10), method="newton", rate=1, steps=50)
     work = "50 logistic Newton steps, 100,000 rows, 10 columns"
     yield race_on_table(bench, work, path, "NumPy", lambda x, y: peers.logistic_newton(x, y, 50))

@@ -34,11 +34,11 @@ RGB = {"COLORTERM": "truecolor"}
 DOWN, END = "j", "f"
 
 
-def notebook(bench, *arguments, resume=False, environment={}, **terminal):
+def notebook(bench, *arguments, resume=False, environment=None, **terminal):
     state = bench.folder / "state"
     if not resume:
         shutil.rmtree(state, ignore_errors=True)
-    return Terminal([bench.binary, *arguments], environment={"DOWNHILL_STATE_DIR": str(state)} | environment, **terminal)
+    return Terminal([bench.binary, *arguments], environment={"DOWNHILL_STATE_DIR": str(state)} | (environment or {}), **terminal)
 
 
 def cells(bench, *tables):
@@ -106,7 +106,7 @@ def traffic(bench):
 
     frames = dict(built_in_descents(bench))
     large = {cell: quantiles(sizes * 2, n=20, method="inclusive")[-1] for cell, sizes in frames.items()}
-    every = sum(frames.values(), [])
+    every = [size for sizes in frames.values() for size in sizes]
     yield Alone(f"Mean over the course's {len(frames)} descents, up to 200 keys each", mean(every), unit="bytes")
     for cell in sorted(large, key=large.get, reverse=True)[:3]:
         yield Alone(f"Among the worst, {cell} (keys: {len(frames[cell])}): 95th percentile", large[cell], 1400, "bytes")

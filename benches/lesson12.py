@@ -32,7 +32,7 @@ def programs(cells):
 
 def printed(code, names):
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        exec(code, names)
+        exec(code, names)  # noqa: S102 - running the lesson's own code is the point
     return output.getvalue().splitlines()
 
 

@@ -31,7 +31,7 @@ class Bench:
         environment = os.environ | {"DOWNHILL_STATE_DIR": str(self.folder / "state")}
         words = [*through, self.binary, *map(str, arguments)]
         with output.open("wb") as file:
-            done = subprocess.run(words, stdout=file, stderr=subprocess.PIPE, env=environment, text=True)
+            done = subprocess.run(words, stdout=file, stderr=subprocess.PIPE, env=environment, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"downhill {arguments[0]} failed:\n{done.stderr}")
         return output

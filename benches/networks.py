@@ -1,12 +1,12 @@
 """Small networks with tanh units and plain descent, in float64. Each peer starts from downhill's own drawn start, takes
 the rows in the same order, and must end at the same cost. Only its loop is timed, after JAX has compiled it."""
 
+import itertools
 import json
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-
 from headless import arrays, lesson
 from measure import Versus
 
@@ -30,7 +30,7 @@ def network_lesson(bench, sizes, rows, batch, steps):
     table = {f"x{number}": "uniform(-1, 1)" for number in range(inputs)}
     table["y"] = "x0^2 + x1^2 < uniform(0.3, 0.9)" if classes == 1 else f"floor({classes}*abs(x0*x1))"
     define, start, below = {"h0": f"columns(x0, x{inputs - 1})"}, {}, "h0"
-    for layer, (before, after) in enumerate(zip(sizes, sizes[1:]), 1):
+    for layer, (before, after) in enumerate(itertools.pairwise(sizes), 1):
         start |= {f"W{layer}": f"normal(0, {before**-0.5}, [{after}, {before}])", f"b{layer}": f"zeros([{after}])"}
         model, below = f"W{layer} @ {below} + b{layer}", f"h{layer}"
         if layer < len(sizes) - 1:

@@ -18,7 +18,7 @@ PATIENCE = 120
 
 
 class Terminal:
-    def __init__(self, command, size=(80, 24), environment={}, answers=True, baud=None):
+    def __init__(self, command, size=(80, 24), environment=None, answers=True, baud=None):
         """With `answers`, it replies when asked where the cursor is, as real terminals do. With `baud`, it takes output no
         faster than such a line carries it."""
         self.baud, self.unasked = baud, b""
@@ -26,7 +26,7 @@ class Terminal:
         self.stream = pyte.ByteStream(self.screen)
         self.line, other = os.openpty()
         fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "", "LC_ALL": "C.UTF-8"} | environment
+        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "", "LC_ALL": "C.UTF-8"} | (environment or {})
         self.started = time.perf_counter()
         # In a session of its own, the program cannot reach the terminal that the benchmark runs in.
         self.process = subprocess.Popen(

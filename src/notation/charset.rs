@@ -1,4 +1,4 @@
-//! The two character sets. Text is written once, in Unicode, and spelled out for a terminal that has only ASCII.
+//! The character sets. Text is written once, in Unicode, and spelled out for a terminal that has only ASCII.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub enum Charset {
     #[default]
     Unicode,
+    /// Charts, maths and Latin letters in ASCII, and words in any other script as they are written.
+    AsciiSymbols,
+    /// Seven bits only, so other scripts are transliterated. Only `--ascii` asks for it.
     Ascii,
 }
 
@@ -28,7 +31,7 @@ impl Charset {
     pub fn pick<T>(self, unicode: T, ascii: T) -> T {
         match self {
             Self::Unicode => unicode,
-            Self::Ascii => ascii,
+            Self::AsciiSymbols | Self::Ascii => ascii,
         }
     }
 
@@ -39,19 +42,39 @@ impl Charset {
             return text;
         }
         let mut spelled = String::with_capacity(text.len());
-        let mut raised = false;
+        let (mut raised, has_greek_words) = (false, has_greek_words(&text));
+        let is_kept = |character| self == Self::AsciiSymbols && is_in_other_script(character, has_greek_words);
         for character in text.chars() {
             let lowered = SUPERSCRIPTS.0.chars().zip(SUPERSCRIPTS.1.chars()).find(|(high, _)| *high == character);
             match lowered {
                 Some((_, low)) if raised => spelled.push(low),
                 Some((_, low)) => spelled.extend(['^', low]),
-                None if character.is_ascii() => spelled.push(character),
+                None if character.is_ascii() || is_kept(character) => spelled.push(character),
                 None => spelled.push_str(in_ascii(character)),
             }
             raised = lowered.is_some();
         }
         spelled.into()
     }
+}
+
+/// Whether it is a letter, mark or punctuation of a script other than Latin. Greek letters are often maths.
+fn is_in_other_script(character: char, has_greek_words: bool) -> bool {
+    match character {
+        _ if is_greek(character) => has_greek_words,
+        // What lies between and beyond these is Latin, symbols and emoji.
+        '\u{400}'..'\u{1d00}' | '\u{2c00}'..'\u{fe00}' | '\u{fe10}'..'\u{1d000}' | '\u{20000}'.. => true,
+        _ => false,
+    }
+}
+
+fn is_greek(character: char) -> bool {
+    matches!(character, '\u{370}'..'\u{400}' | '\u{1f00}'..'\u{2000}')
+}
+
+/// Maths seldom has four Greek letters in a row.
+fn has_greek_words(text: &str) -> bool {
+    text.split(|character| !is_greek(character)).any(|word| word.chars().count() >= 4)
 }
 
 /// The Greek letter with this name.
@@ -98,6 +121,13 @@ mod tests {
             Charset::Ascii.spell("θ₀ ← θ₀ − η × x², 10⁻⁴, größe"),
             "theta0 <- theta0 - eta * x^2, 10^-4, grosse"
         );
+    }
+
+    #[test]
+    fn other_scripts_are_transliterated_only_in_strict_ascii() {
+        assert_eq!(Charset::AsciiSymbols.spell("注意：η × x² — шаг, größe"), "注意：eta * x^2 -- шаг, grosse");
+        assert_eq!(Charset::AsciiSymbols.spell("Το βήμα ≈ 1"), "Το βήμα ~ 1");
+        assert_eq!(Charset::Ascii.spell("шаг"), "shag");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::charset::{Charset, greek_letter};
 pub fn symbol(name: &str, charset: Charset) -> String {
     let (stem, ending) = name.split_at(name.find(|c: char| !c.is_alphabetic()).unwrap_or(name.len()));
     let letter = match greek_letter(stem) {
-        _ if charset == Charset::Ascii => None,
+        _ if charset != Charset::Unicode => None,
         Some(letter) => Some(letter),
         None => Some(stem).filter(|stem| stem.chars().count() == 1),
     };

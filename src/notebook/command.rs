@@ -126,6 +126,7 @@ fn bindings() -> impl Iterator<Item = &'static (Key, Action)> {
 
 impl Action {
     pub fn of(key: Key) -> Option<Self> {
+        let key = key.on_qwerty();
         bindings().find(|(bound, _)| *bound == key).map(|(_, action)| *action)
     }
 

@@ -48,3 +48,22 @@ impl fmt::Display for Key {
         })
     }
 }
+
+/// What the keys of a QWERTY keyboard type on other layouts: Russian, Ukrainian, Greek, Hebrew, Arabic, Thai and Korean.
+const LAYOUTS: [(&str, &str); 7] = [
+    ("qwertyuiopasdfghjklzxcvbnm,.<>", "йцукенгшщзфывапролдячсмитьбюБЮ"),
+    ("s", "і"),
+    ("wertyuiopasdfghjklzxcvbnm", "ςερτυθιοπασδφγηξκλζχψωβνμ"),
+    ("ertyuiopasdfghjklzxcvbnm,.", "קראטוןםפשדגכעיחלךזסבהנמצתץ"),
+    ("qwertyuiopasdfghjklzxcvnm,.?", "ضصثقفغعهخحشسيبلاتنمئءؤرىةوز؟"),
+    ("qwertyuiopasdfghjklzxcvbnm", "ๆไำพะัีรนยฟหกดเ้่าสผปแอิืท"),
+    ("qwertyuiopasdfghjklzxcvbnm", "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡ"),
+];
+
+impl Key {
+    /// What the same key is on a QWERTY keyboard, so that a command works whichever layout is on.
+    pub fn on_qwerty(self) -> Self {
+        let mut pairs = LAYOUTS.iter().flat_map(|(qwerty, other)| qwerty.chars().zip(other.chars()));
+        pairs.find(|(_, other)| self == Self::Char(*other)).map_or(self, |(latin, _)| Self::Char(latin))
+    }
+}

@@ -16,12 +16,13 @@ use super::format_1::OldFile;
 use super::record::Time;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Readers, Stamp};
+use crate::notation::Charset;
 
 /// The version of the format. Raising it needs a tested migration from every earlier one.
 const VERSION: i64 = 2;
 const PROGRESS_FILE: &str = "progress-2.toml";
-/// An empty file, which is there while the learner prefers ASCII.
-const ASCII_FILE: &str = "ascii";
+/// An empty file with one of these names is there while the learner prefers that character set.
+const CHARSET_FILES: [(&str, Charset); 2] = [("ascii", Charset::AsciiSymbols), ("unicode", Charset::Unicode)];
 /// An empty file, on which each open kiosk holds a lock.
 const OPEN_FILE: &str = "open.lock";
 /// On a file system with no locks, a notebook counts as open for so many seconds after it last saved.
@@ -216,18 +217,21 @@ impl Store {
         Stamp::of(&path).filter(|_| is_open)?.modified.map(Time::from)
     }
 
-    /// Whether the learner has switched to ASCII. That holds for every course.
-    pub fn prefers_ascii(&self) -> bool {
-        self.folder.join(ASCII_FILE).exists()
+    /// The character set that the learner has switched to. That holds for every course.
+    pub fn preferred_charset(&self) -> Option<Charset> {
+        CHARSET_FILES.into_iter().find(|(name, _)| self.folder.join(name).exists()).map(|(_, charset)| charset)
     }
 
-    pub fn prefer_ascii(&self, ascii: bool) -> io::Result<()> {
-        let path = self.folder.join(ASCII_FILE);
-        match (ascii, self.prefers_ascii()) {
-            (true, false) => fs::create_dir_all(&self.folder).and_then(|()| fs::write(path, "")),
-            (false, true) => fs::remove_file(path),
-            _ => Ok(()),
+    pub fn prefer_charset(&self, preferred: Option<Charset>) -> io::Result<()> {
+        for (name, charset) in CHARSET_FILES {
+            let path = self.folder.join(name);
+            match (preferred == Some(charset), path.exists()) {
+                (true, false) => fs::create_dir_all(&self.folder).and_then(|()| fs::write(path, ""))?,
+                (false, true) => fs::remove_file(path)?,
+                _ => {}
+            }
         }
+        Ok(())
     }
 }
 

@@ -57,6 +57,8 @@ pub fn run(subject: Subject, options: Options) -> Result<Exit, Vec<Diagnostic>> 
     let terminal = Terminal::open();
     let mut session = Session::new(subject, options)?;
     let mut terminal = terminal.map_err(|fault| vec![fault])?;
+    let preferred = session.store.as_ref().and_then(Store::preferred_charset);
+    terminal.choose_charset(if options.ascii { Some(Charset::Ascii) } else { preferred });
     if let Some(saver) = session.saver.clone() {
         terminal.before_forced_exit(move |patience| saver.flush(patience));
     }
@@ -71,9 +73,7 @@ impl Session {
     fn new(subject: Subject, options: Options) -> Result<Self, Vec<Diagnostic>> {
         let folder = state_dir();
         let store = folder.as_deref().ok().map(Store::new);
-        let ascii = options.ascii || store.as_ref().is_some_and(Store::prefers_ascii);
-        let charset = if ascii { Charset::Ascii } else { terminal::charset() };
-        let setup = Setup { columns: 80, rows: 24, charset, kiosk: options.kiosk };
+        let setup = Setup { columns: 80, rows: 24, charset: terminal::charset(), kiosk: options.kiosk };
         let (course, snapshot) = match subject {
             Subject::Course(course, snapshot) => (course, snapshot),
             Subject::Experiment(lesson) => {
@@ -93,14 +93,21 @@ impl Session {
     /// Returns the signal that ended it, if one did.
     fn run(&mut self, terminal: &mut Terminal) -> io::Result<Option<i32>> {
         let (mut drawn, mut ticked) = (Instant::now(), Instant::now());
+        let mut has_explained_letters = false;
         loop {
             self.needs_drawing |= self.course.as_mut().is_some_and(|course| course.poll(&mut self.notebook));
             (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size();
+            self.notebook.setup.charset = terminal.charset();
             if self.needs_drawing && terminal.ready() {
                 let theme = terminal.theme();
                 terminal.capture_mouse(self.notebook.wants_mouse())?;
                 terminal.draw(|frame| self.notebook.render(frame, theme))?;
                 (self.needs_drawing, drawn) = (false, Instant::now());
+            }
+            if terminal.has_hidden_letters() && !std::mem::replace(&mut has_explained_letters, true) {
+                self.notebook.notify("Each ? is a letter that this terminal may not have. Press a to try them.");
+                self.needs_drawing = true;
+                continue;
             }
             self.save();
 
@@ -148,7 +155,7 @@ impl Session {
             Event::Paste(text) => self.notebook.paste(&text),
             Event::Click(position) => self.notebook.click(position, terminal.theme()),
             Event::Resize => (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size(),
-            Event::Ready | Event::LinkSpeed => {}
+            Event::Measured(_) | Event::Ready | Event::LinkSpeed => {}
         }
         Ok(ControlFlow::Continue(()))
     }
@@ -163,8 +170,11 @@ impl Session {
                 terminal.suspend()?;
             }
             (Effect::Charset(charset), _) => {
+                let charset = charset.pick(Charset::Unicode, Charset::AsciiSymbols);
+                let choice = Some(charset).filter(|charset| *charset != terminal.detected_charset());
+                terminal.choose_charset(choice);
                 // A choice that cannot be remembered still holds for now.
-                self.store.as_ref().and_then(|store| store.prefer_ascii(charset == Charset::Ascii).ok());
+                self.store.as_ref().and_then(|store| store.prefer_charset(choice).ok());
             }
             (Effect::Save(name), _) => self.notebook.saved(write_experiment(&self.notebook, &name)),
             (Effect::Menu, Some(course)) => course.show_menu(&mut self.notebook),

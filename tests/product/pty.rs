@@ -80,6 +80,12 @@ impl Launch {
         self
     }
 
+    /// A terminal that takes each byte for a Latin-1 character.
+    pub fn latin_1(mut self) -> Self {
+        self.emulator.is_latin_1 = true;
+        self
+    }
+
     /// A link that holds any amount of output, as sshd and a network do, and delivers it slowly and late.
     pub fn link(self, baud: u32, round_trip: Duration) -> Self {
         let per_byte = Duration::from_secs(10) / baud;
@@ -112,6 +118,7 @@ fn emulated(columns: u16, rows: u16) -> (std::num::NonZeroU16, std::num::NonZero
 #[derive(Default)]
 struct Emulator {
     silent: bool,
+    is_latin_1: bool,
     answers: Vec<u8>,
 }
 
@@ -294,7 +301,10 @@ impl Pty {
         self.link.carry_down(&bytes[..count]);
         let shown = arrived(&self.link.down);
         self.link.down.drain(..shown.len());
-        self.parser.process(&shown);
+        match self.parser.callbacks_mut().is_latin_1 {
+            true => self.parser.process(shown.iter().copied().map(char::from).collect::<String>().as_bytes()),
+            false => self.parser.process(&shown),
+        }
         self.output.extend(shown);
         self.link.carry_up(&std::mem::take(&mut self.parser.callbacks_mut().answers));
         self.deliver_keys();

@@ -51,18 +51,19 @@ pub fn main(review: Source<Review>, members: Source<Vec<Member>>, console: &mut 
 
 fn show(watcher: &mut Watcher, console: &Console) -> Outcome {
     let (mut terminal, mut scroll) = (Terminal::open()?, 0_usize);
+    terminal.choose_charset(console.ascii.then_some(Charset::Ascii));
     loop {
         watcher.look();
         let page = terminal.size().1.saturating_sub(TOP_ROWS + 1).max(1);
         scroll = scroll.min(watcher.seats.len().saturating_sub(page));
         if terminal.ready() {
-            let (charset, theme) = (console.charset(&io::stdout()), terminal.theme());
+            let (charset, theme) = (terminal.charset(), terminal.theme());
             terminal.draw(|frame| render(&watcher.seats, scroll, frame, charset, theme))?;
         }
         for event in terminal.wait(Some(watcher.due.saturating_duration_since(Instant::now()))) {
             match event {
                 Event::Quit(signal) => return signal.map_or(Ok(()), |signal| Err(Failure::Signal(signal))),
-                Event::Key(Key::Char('q') | Key::Ctrl('c')) => return Ok(()),
+                Event::Key(key) if matches!(key.on_qwerty(), Key::Char('q') | Key::Ctrl('c')) => return Ok(()),
                 Event::Key(Key::Ctrl('l')) => terminal.redraw(),
                 Event::Key(Key::Ctrl('z')) => terminal.suspend()?,
                 Event::Key(Key::Down) => scroll += 1,

@@ -44,7 +44,7 @@ impl Terrain {
                 let levels = heights.bands.0.iter().skip(1).step_by(if chart.y.cells < 20 { 2 } else { 1 });
                 levels.flat_map(|level| labelled_line(chart, heights, *level)).collect()
             }
-            (false, Charset::Ascii) => Vec::from_iter(name_low_ground(chart, heights)),
+            (false, Charset::Ascii | Charset::AsciiSymbols) => Vec::from_iter(name_low_ground(chart, heights)),
         };
         Self { fill: Rc::new(Fill::from_fn(chart.pixels(panel), shade)), marks }
     }

@@ -108,7 +108,7 @@ impl<'a> Canvas<'a> {
     fn shading(&self, pixels: [Shade; 8]) -> (char, Style) {
         let (mut shade, mut most_right) = commonest(&pixels, u8::MAX);
         // With no blocks to split it, a cell that is half covered counts as covered: a blank would read as low ground.
-        if self.charset == Charset::Ascii && shade == Shade::Empty && most_right <= 4 {
+        if self.charset != Charset::Unicode && shade == Shade::Empty && most_right <= 4 {
             shade = pixels.into_iter().find(|pixel| *pixel != Shade::Empty).unwrap_or(shade);
         }
         let mut best = swatch(shade, self.charset, self.theme);
@@ -135,7 +135,9 @@ impl<'a> Canvas<'a> {
                 for place in chart.places(points) {
                     match charset {
                         Charset::Unicode => self.dot(in_dots(place), *role, Layer::Data),
-                        Charset::Ascii => self.put(place, Ink::Glyph(symbol.glyph(charset)), *role, Layer::Data),
+                        Charset::Ascii | Charset::AsciiSymbols => {
+                            self.put(place, Ink::Glyph(symbol.glyph(charset)), *role, Layer::Data)
+                        }
                     }
                 }
             }
@@ -194,10 +196,14 @@ impl<'a> Canvas<'a> {
             match (charset, role) {
                 (Charset::Unicode, _) => self.dot(at, role, layer),
                 // With no colour, each run after the first is drawn in its own letter.
-                (Charset::Ascii, Role::Series(index @ 1..)) if self.theme.colours == Colours::None => {
+                (Charset::Ascii | Charset::AsciiSymbols, Role::Series(index @ 1..))
+                    if self.theme.colours == Colours::None =>
+                {
                     self.put(at, Ink::Glyph(Symbol::Visited(index.into()).glyph(Charset::Ascii)), role, layer);
                 }
-                (Charset::Ascii, _) => self.put(at, Ink::Glyph(line_glyph(slope, at[1].fract(), stroke)), role, layer),
+                (Charset::Ascii | Charset::AsciiSymbols, _) => {
+                    self.put(at, Ink::Glyph(line_glyph(slope, at[1].fract(), stroke)), role, layer)
+                }
             }
         }
     }

@@ -100,7 +100,7 @@ impl Linear {
         let text = match (index, self.charset) {
             (Some(index), _) => format!("{}^(1/{})", radicand.into_base().text, self.piece(index).into_operand()),
             (None, Charset::Unicode) => format!("√{}", radicand.into_operand()),
-            (None, Charset::Ascii) => format!("sqrt({})", radicand.text),
+            (None, Charset::Ascii | Charset::AsciiSymbols) => format!("sqrt({})", radicand.text),
         };
         Piece { text, first: Edge::Name, last: Edge::OpenEnded, precedence: Precedence::Power }
     }
@@ -115,7 +115,9 @@ impl Linear {
             {
                 glyphs::accented(letter, mark) + &base.text[letter.len_utf8()..]
             }
-            (Charset::Ascii, _) if base.precedence == Precedence::Atom => format!("{}_{name}", base.text),
+            (Charset::Ascii | Charset::AsciiSymbols, _) if base.precedence == Precedence::Atom => {
+                format!("{}_{name}", base.text)
+            }
             _ => format!("{name}({})", base.text),
         };
         Piece::new(text, Edge::Name)

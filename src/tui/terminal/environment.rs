@@ -1,6 +1,7 @@
 //! What the environment says that the terminal can show.
 
-use crate::notation::{Charset, Colours};
+use super::characters::Characters;
+use crate::notation::Colours;
 
 /// A variable's value, where empty is the same as unset.
 fn variable(name: &str) -> Option<String> {
@@ -16,15 +17,39 @@ fn is_dec(term: &str) -> bool {
     term.strip_prefix("vt").is_some_and(|model| model.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-/// Unicode in a UTF-8 locale, unless the terminal is known to have no Braille.
-pub fn charset() -> Charset {
+/// What can be told of the terminal's characters without asking it.
+pub fn characters() -> Characters {
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
-    charset_for(locale.as_deref(), &term())
+    characters_for(locale.as_deref(), &term(), is_in_utf8_mode())
 }
 
-fn charset_for(locale: Option<&str>, term: &str) -> Charset {
-    let utf8 = locale.map_or(cfg!(windows), |locale| locale.to_lowercase().replace('-', "").contains("utf8"));
-    if utf8 && !is_dec(term) && !term.contains("linux") { Charset::Unicode } else { Charset::Ascii }
+fn characters_for(locale: Option<&str>, term: &str, is_in_utf8_mode: bool) -> Characters {
+    let names_utf8 = |locale: &str| locale.to_lowercase().replace('-', "").contains("utf8");
+    let locale_is_utf8 = if is_dec(term) { Some(false) } else { locale.map(names_utf8) };
+    Characters {
+        locale_is_utf8,
+        reads_utf8: locale_is_utf8 == Some(true) || (is_in_utf8_mode && !is_dec(term)),
+        has_braille: !term.contains("linux"),
+        ..Characters::default()
+    }
+}
+
+/// Terminals set the mode IUTF8 if they read UTF-8, and SSH carries it (RFC 8160).
+#[cfg(unix)]
+fn is_in_utf8_mode() -> bool {
+    use rustix::termios::{InputModes, tcgetattr};
+    tcgetattr(std::io::stdin()).is_ok_and(|modes| modes.input_modes.contains(InputModes::IUTF8))
+}
+
+/// Rust writes to a Windows console in Unicode, whatever its code page.
+#[cfg(not(unix))]
+fn is_in_utf8_mode() -> bool {
+    true
+}
+
+/// Mosh drops dim, and sets this variable for its own reasons.
+pub fn has_dim() -> bool {
+    variable("NCURSES_NO_UTF8_ACS").is_none()
 }
 
 pub fn colours() -> Colours {
@@ -58,6 +83,7 @@ pub fn is_dumb() -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::notation::Charset;
 
     #[test]
     fn colours_follow_term_and_colorterm() {
@@ -85,14 +111,14 @@ mod tests {
             ("en_GB.UTF-8", "xterm-256color", Charset::Unicode),
             ("de_DE.utf8@euro", "screen", Charset::Unicode),
             ("UTF-8", "vte-256color", Charset::Unicode),
-            ("C", "xterm-256color", Charset::Ascii),
-            ("en_US.ISO-8859-1", "tmux", Charset::Ascii),
-            ("C.UTF-8", "linux", Charset::Ascii),
-            ("C.UTF-8", "screen.linux", Charset::Ascii),
-            ("C.UTF-8", "vt100", Charset::Ascii),
+            ("C", "xterm-256color", Charset::AsciiSymbols),
+            ("en_US.ISO-8859-1", "tmux", Charset::AsciiSymbols),
+            ("C.UTF-8", "linux", Charset::AsciiSymbols),
+            ("C.UTF-8", "screen.linux", Charset::AsciiSymbols),
+            ("C.UTF-8", "vt100", Charset::AsciiSymbols),
         ];
         for (locale, term, charset) in cases {
-            assert_eq!(charset_for(Some(locale), term), charset, "{locale} on {term}");
+            assert_eq!(characters_for(Some(locale), term, true).charset(), charset, "{locale} on {term}");
         }
     }
 }

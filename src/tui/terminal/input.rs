@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use termina::event::{KeyCode, KeyEventKind, Modifiers, MouseButton, MouseEventKind};
 
-use super::event::{Event, key_for};
+use super::event::{Event, key_for, plain_form};
 use crate::notebook::Key;
 
 const ESC: u8 = 0x1b;
 const CTRL_C: u8 = 0x03;
+const DELETE: u8 = 0x7f;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
@@ -27,6 +28,8 @@ pub struct Input {
     pub events: Vec<Event>,
     /// The cursor position reports that have come, which are for [`super::pace`].
     pub answers: usize,
+    /// The next of them answers the sample of characters.
+    pub awaits_measure: bool,
     /// An unfinished sequence, and when it began.
     partial: Vec<u8>,
     since: Option<Instant>,
@@ -66,9 +69,18 @@ fn part(partial: &[u8], byte: u8) -> Part {
 
 impl Input {
     pub fn feed(&mut self, bytes: &[u8], now: Instant) {
-        for &byte in bytes {
+        for (index, &byte) in bytes.iter().enumerate() {
             if byte != CTRL_C && self.partial.starts_with(PASTE_START) {
                 self.paste(byte, now);
+            } else if index > 0 && self.partial == [ESC] && (byte.is_ascii_lowercase() || byte == DELETE) {
+                // In one packet, this is the key with Alt. macOS sends Option with an arrow as Alt-b or Alt-f.
+                self.take();
+                match byte {
+                    b'b' => self.events.push(Event::Key(Key::Left)),
+                    b'f' => self.events.push(Event::Key(Key::Right)),
+                    DELETE => self.events.push(Event::Key(Key::Backspace)),
+                    _ => {}
+                }
             } else {
                 self.push(byte, now);
             }
@@ -124,7 +136,7 @@ impl Input {
         self.partial.push(byte);
         if self.partial.ends_with(PASTE_END) {
             self.partial.truncate(self.partial.len() - PASTE_END.len());
-            let text = String::from_utf8_lossy(&self.take()[PASTE_START.len()..]).into_owned();
+            let text = String::from_utf8_lossy(&self.take()[PASTE_START.len()..]).chars().map(plain_form).collect();
             self.events.push(Event::Paste(text));
         }
     }
@@ -149,6 +161,9 @@ impl Input {
             b"\x08" => Some(Key::Backspace),
             [ESC, b'[', b'0'..=b'9', .., b'R'] => {
                 self.answers += 1;
+                if std::mem::take(&mut self.awaits_measure) {
+                    self.events.push(Event::Measured(columns_into_first_row(sequence).unwrap_or(0)));
+                }
                 None
             }
             [ESC, b']' | b'P' | b'_', ..] => None,
@@ -159,6 +174,11 @@ impl Input {
         };
         self.events.extend(key.map(Event::Key));
     }
+}
+
+/// From a report of the cursor's position, which counts from 1.
+fn columns_into_first_row(report: &[u8]) -> Option<u16> {
+    str::from_utf8(report).ok()?.strip_prefix("\x1b[1;")?.strip_suffix('R')?.parse::<u16>().ok()?.checked_sub(1)
 }
 
 fn parse(sequence: &[u8]) -> Option<termina::Event> {
@@ -229,8 +249,19 @@ mod tests {
     #[test]
     fn esc_is_a_key_alone_and_right_before_another() {
         assert_eq!(read(&[b"\x1b"], 0), keys(&[Key::Esc]));
-        assert_eq!(read(&[b"\x1b\x1b[C\x1bq"], 0), keys(&[Key::Esc, Key::Right, Key::Esc, Key::Char('q')]));
+        assert_eq!(read(&[b"\x1b\x1b[C\x1b", b"q"], 0), keys(&[Key::Esc, Key::Right, Key::Esc, Key::Char('q')]));
         assert_eq!(read(&[b"\x1b", b"q"], 500), keys(&[Key::Esc, Key::Char('q')]));
+    }
+
+    #[test]
+    fn alt_with_a_letter_is_neither_esc_nor_that_letter() {
+        assert_eq!(read(&[b"\x1bf\x1bb\x1bq\x1b[1;3C"], 0), keys(&[Key::Right, Key::Left, Key::Right]));
+    }
+
+    #[test]
+    fn full_width_and_arabic_digits_are_digits() {
+        assert_eq!(read(&["－０．８。٣۹".as_bytes()], 0), keys(&['-', '0', '.', '8', '.', '3', '9'].map(Key::Char)));
+        assert_eq!(read(&["\x1b[200~１／２\x1b[201~".as_bytes()], 0), [Event::Paste("1/2".to_owned())]);
     }
 
     #[test]

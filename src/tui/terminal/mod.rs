@@ -1,6 +1,7 @@
 //! The terminal: events in, whole screens out, in few bytes and no faster than the link can carry them.
 
 mod backend;
+mod characters;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod device;
@@ -19,15 +20,17 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use backend::CompactBackend;
+use characters::Characters;
 use device::Device;
-pub use environment::charset;
 pub use event::Event;
 use ratatui::Frame;
+use ratatui::buffer::Buffer;
 use ratatui::layout::Size;
+use ratatui::style::{Color, Modifier};
 use watchdog::Watchdog;
 
 use crate::diagnostic::Diagnostic;
-use crate::notation::{Colours, Theme};
+use crate::notation::{Charset, Colours, Theme};
 
 /// The terminal, in raw mode. Dropping it, or a panic, leaves it as it was found. From the moment that it is opened,
 /// Ctrl-C, a signal or a hang-up ends the program within a second.
@@ -35,6 +38,15 @@ pub struct Terminal {
     watchdog: Watchdog,
     screen: ratatui::Terminal<CompactBackend>,
     colours: Colours,
+    has_dim: bool,
+    characters: Characters,
+    /// Whether the last frame had `?` for letters that the terminal may not read.
+    has_hidden_letters: bool,
+}
+
+/// The character set for printing lines, which goes by the environment alone.
+pub fn charset() -> Charset {
+    environment::characters().charset()
 }
 
 impl Terminal {
@@ -55,7 +67,38 @@ impl Terminal {
         modes::restore_on_panic();
         let watchdog = Device::open().and_then(Watchdog::start);
         let watchdog = watchdog.map_err(|error| refusal(&format!("this one cannot be set up: {error}")))?;
-        Ok(Self { watchdog, screen: blank_screen(), colours: environment::colours() })
+        let mut terminal = Self {
+            watchdog,
+            screen: blank_screen(),
+            colours: environment::colours(),
+            has_dim: environment::has_dim(),
+            characters: environment::characters(),
+            has_hidden_letters: false,
+        };
+        terminal.choose_charset(None);
+        Ok(terminal)
+    }
+
+    /// The character set to draw in. It may change with [`Event::Measured`].
+    pub fn charset(&self) -> Charset {
+        self.characters.charset()
+    }
+
+    /// The character set for a user who has made no choice.
+    pub fn detected_charset(&self) -> Charset {
+        self.characters.detected()
+    }
+
+    pub fn choose_charset(&mut self, choice: Option<Charset>) {
+        self.characters.choice = choice;
+        self.watchdog.device().send_sample_first(self.characters.needs_sample());
+        // A terminal that misread the old characters has left debris that no difference between frames would clear.
+        self.redraw();
+    }
+
+    /// Whether the screen has `?` for some letters, and nothing that the terminal has yet to say can change that.
+    pub fn has_hidden_letters(&self) -> bool {
+        self.has_hidden_letters && !self.watchdog.device().awaits_measure()
     }
 
     /// Sets what to do, in the time that it is given, if the program has to be ended while its main thread is busy.
@@ -77,7 +120,13 @@ impl Terminal {
     /// Blocks until something happens, and returns all that has. Nothing is returned only when the time is up.
     pub fn wait(&mut self, timeout: Option<Duration>) -> Vec<Event> {
         let events = self.watchdog.device().wait(timeout);
-        if events.contains(&Event::Resize) {
+        let before = (self.charset(), self.characters.reads_utf8);
+        for event in &events {
+            if let Event::Measured(columns) = event {
+                self.characters.measure(*columns);
+            }
+        }
+        if events.contains(&Event::Resize) || before != (self.charset(), self.characters.reads_utf8) {
             self.redraw();
         }
         events
@@ -91,7 +140,13 @@ impl Terminal {
     /// Draws a frame. Only what has changed is sent, in one write.
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> io::Result<()> {
         self.screen.backend_mut().sends_words_first = !self.theme().has_fast_link;
-        let Ok(_) = self.screen.draw(render);
+        let Ok(_) = self.screen.draw(|frame| {
+            render(frame);
+            self.has_hidden_letters = self.characters.hide_unreadable(frame.buffer_mut());
+            if !self.has_dim {
+                grey_for_dim(frame.buffer_mut(), self.colours);
+            }
+        });
         let frame = self.screen.backend_mut().take_output();
         if frame.is_empty() { Ok(()) } else { self.watchdog.device().send(&frame) }
     }
@@ -116,6 +171,17 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         self.watchdog.device().leave();
     }
+}
+
+/// A middle grey shows on both light and dark backgrounds.
+fn grey_for_dim(screen: &mut Buffer, colours: Colours) {
+    let grey = match colours {
+        Colours::None => return,
+        Colours::Sixteen => Color::DarkGray,
+        Colours::Indexed | Colours::Rgb => Color::Indexed(244),
+    };
+    let faint = screen.content.iter_mut().filter(|cell| cell.modifier.contains(Modifier::DIM));
+    faint.filter(|cell| cell.fg == Color::Reset).for_each(|cell| cell.fg = grey);
 }
 
 fn blank_screen() -> ratatui::Terminal<CompactBackend> {

@@ -102,7 +102,12 @@ impl Pace {
     /// Whether the link can carry charts full of colour. It is taken to be slow until the first frame has been timed.
     /// With a terminal that never answers it cannot be timed, and gets the benefit of the doubt.
     pub fn is_fast(&self) -> bool {
-        self.slow_answers < SLOW_ANSWERS || self.terminal == Terminal::Silent
+        self.slow_answers < SLOW_ANSWERS || self.is_silent()
+    }
+
+    /// Whether the terminal has been given up on, without ever answering.
+    pub fn is_silent(&self) -> bool {
+        self.terminal == Terminal::Silent
     }
 
     /// Notes that the user has done something, and is waiting to see it.

@@ -14,6 +14,7 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SI
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
+use super::characters::SAMPLE;
 use super::event::{Event, Interrupt};
 use super::input::Input;
 use super::modes;
@@ -45,6 +46,8 @@ pub struct Device {
     /// Whether the terminal has been switched to the notebook's screen, which waits for the first frame.
     on_screen: bool,
     has_mouse: bool,
+    /// Whether the [`SAMPLE`] is still to go before the first frame.
+    has_sample: bool,
 }
 
 impl Device {
@@ -63,6 +66,7 @@ impl Device {
             interrupt: None,
             on_screen: false,
             has_mouse: false,
+            has_sample: false,
         };
         device.enter()?;
         Ok(device)
@@ -70,6 +74,15 @@ impl Device {
 
     pub fn ready(&self) -> bool {
         self.ready
+    }
+
+    /// The first frame does not wait for the answer, which comes as [`Event::Measured`].
+    pub fn send_sample_first(&mut self, is_wanted: bool) {
+        self.has_sample = is_wanted && !self.on_screen;
+    }
+
+    pub fn awaits_measure(&self) -> bool {
+        self.input.awaits_measure && !self.pace.is_silent()
     }
 
     pub fn is_fast(&self) -> bool {
@@ -82,7 +95,9 @@ impl Device {
         }
         if !std::mem::replace(&mut self.on_screen, true) {
             self.pace = Pace::new(Instant::now());
-            self.unsent.extend([modes::ENTER, QUESTION].concat().as_bytes());
+            self.input.awaits_measure = std::mem::take(&mut self.has_sample);
+            let sample = if self.input.awaits_measure { SAMPLE } else { "" };
+            self.unsent.extend([modes::ENTER, sample, QUESTION].concat().as_bytes());
         }
         self.unsent.extend(frame.as_bytes());
         if self.pace.send(frame.len(), Instant::now()) {

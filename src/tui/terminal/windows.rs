@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
 
-use super::event::{Event, Interrupt, key_for};
+use super::event::{Event, Interrupt, key_for, with_paste_joined};
 use super::modes;
 use crate::notebook::Key;
 
@@ -32,6 +32,13 @@ impl Device {
     /// A write to a console returns when it is shown, so there is never a backlog.
     pub fn ready(&self) -> bool {
         true
+    }
+
+    /// A console reads Unicode, and gives each box line one column.
+    pub fn send_sample_first(&mut self, _: bool) {}
+
+    pub fn awaits_measure(&self) -> bool {
+        false
     }
 
     pub fn is_fast(&self) -> bool {
@@ -76,7 +83,7 @@ impl Device {
         if events.iter().any(|event| matches!(event, Event::Quit(_) | Event::Key(Key::Ctrl('c')))) {
             self.interrupt.get_or_insert_with(|| Interrupt { at: Instant::now(), signal: None });
         }
-        self.events.extend(events);
+        self.events.extend(with_paste_joined(events));
     }
 
     /// Windows has no job control.
@@ -105,7 +112,6 @@ fn queued(end: Option<Instant>) -> io::Result<Vec<Event>> {
                 );
                 is_held.then_some(Event::Click((mouse.column, mouse.row).into()))
             }
-            event::Event::Paste(text) => Some(Event::Paste(text)),
             event::Event::Resize(..) => Some(Event::Resize),
             _ => None,
         });

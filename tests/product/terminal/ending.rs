@@ -131,7 +131,10 @@ fn a_panic_restores_the_terminal_and_its_message_can_be_read() {
         panic!("a fault after {:?}", terminal.wait(None));
     }
     let arguments = ["--nocapture", "a_panic_restores_the_terminal"];
-    let mut pty = pty::command(std::env::current_exe().unwrap(), &arguments).env("PANIC_IN_TERMINAL", "1").spawn();
+    let mut pty = pty::command(std::env::current_exe().unwrap(), &arguments)
+        .env("PANIC_IN_TERMINAL", "1")
+        .env("LANG", "C")
+        .spawn();
     assert!(pty.wait_for("press a key").left_behind().contains(&"raw mode") && has_mouse(&mut pty));
     assert_eq!(pty.send("x").exit_code(), 101);
     assert!(pty.text().contains("\na fault after [Key(Char('x'))]"), "{}", pty.text());

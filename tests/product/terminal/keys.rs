@@ -78,7 +78,7 @@ fn both_forms_of_backspace_erase() {
 }
 
 #[test]
-fn letters_of_another_script_do_nothing() {
+fn letters_that_are_on_no_known_layout_do_nothing() {
     let bowl = Bowl::new();
-    bowl.open().wait_for_step(0).send("йф勾 ").wait_for_step(1).send(b"\xe9 ").wait_for_step(2);
+    bowl.open().wait_for_step(0).send("ъñ勾 ").wait_for_step(1).send(b"\xe9 ").wait_for_step(2);
 }

@@ -1,5 +1,6 @@
 //! The notebook on any terminal and any link.
 
+mod clients;
 mod ending;
 mod keys;
 mod links;
