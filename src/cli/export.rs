@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Console, Failure, Outcome};
 use crate::diagnostic::Diagnostic;
-use crate::export::{Form, Html, Markdown, chapter};
+use crate::export::{Answers, Form, Html, Markdown, chapter};
 use crate::files::{self, Readers};
 use crate::lesson::Course;
 use crate::notation::Charset;
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Write to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Make a sheet to work from: no answers, hints, solutions, notes or results
+    #[arg(long)]
+    no_answers: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,7 +35,7 @@ enum Format {
     Html,
 }
 
-pub fn main(Arguments { lesson, format, output }: Arguments, console: &mut Console) -> Outcome {
+pub fn main(Arguments { lesson, format, output, no_answers }: Arguments, console: &mut Console) -> Outcome {
     let course = Course::find(Some(&lesson))?;
     let output = output.as_deref();
     let is_page = output.is_some_and(|path| has_extension(path, "html") || has_extension(path, "htm"));
@@ -47,11 +50,12 @@ pub fn main(Arguments { lesson, format, output }: Arguments, console: &mut Conso
     if let Some(path) = output {
         refuse_course_file(path, &course)?;
     }
+    let answers = if no_answers { Answers::LeftOut } else { Answers::Folded };
     let mut chapters = Vec::new();
     for index in course.asked() {
-        chapters.push(chapter(&course.open(index)?, form, &mut |run| console.watch(run)));
+        chapters.push(chapter(&course.open(index)?, form, answers, &mut |run| console.watch(run)));
     }
-    let handout = form.document(&chapters);
+    let handout = form.document(course.name(), &chapters);
     console.clear_progress();
     let Some(path) = output else { return Ok(console.output.write_all(handout.as_bytes())?) };
     write(path, &handout)

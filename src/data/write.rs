@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::column::Column;
 use super::table::Table;
 use crate::notation::{exact, printable};
 
@@ -17,14 +18,20 @@ impl Table {
         };
         writer.write_record(self.names().map(|name| spreadsheet_safe(name).into_owned())).map_err(to_io)?;
         for row in 0..self.rows() {
-            let fields = self.columns.iter().map(|column| match (column.number(row), column.text(row, &[])) {
-                (Some(number), _) => exact(number),
-                (None, Some(text)) => spreadsheet_safe(&text).into_owned(),
-                (None, None) => "NA".to_owned(),
-            });
+            let fields = self.row_as_text(row).into_iter().map(|text| spreadsheet_safe(&text).into_owned());
             writer.write_record(fields).map_err(to_io)?;
         }
         writer.flush()
+    }
+
+    /// A row's values, written the same way.
+    pub fn row_as_text(&self, row: usize) -> Vec<String> {
+        let field = |column: &Column| match (column.number(row), column.text(row, &[])) {
+            (Some(number), _) => exact(number),
+            (None, Some(text)) => text.to_string(),
+            (None, None) => "NA".to_owned(),
+        };
+        self.columns.iter().map(field).collect()
     }
 }
 

@@ -4,40 +4,65 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::Form;
+use super::{Answers, Form};
 use crate::descent::{Ending, Run, Settings};
 use crate::lesson::{Challenge, Descent, Hidden, Note};
 use crate::notation::{Line, Role, count, list, plural, short};
-use crate::plot::{ChartRenderer, Scene, Shown};
+use crate::plot::{ChartKind, ChartRenderer, Scene, Shown};
 use crate::tutor::{arithmetic, diagnose};
 
 const ARITHMETIC_ROWS: usize = 6;
 const ARITHMETIC_COLUMNS: usize = 80;
 
 pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
-    let mut ended = |settings: Arc<Settings>| {
-        let mut run = Run::new(settings);
-        run.seek_watched(u64::MAX, watch);
-        run
-    };
+    let mut ended = |settings| run_to(u64::MAX, settings, watch);
     let runs: Vec<Run> = descent.runs.iter().map(|run| ended(run.settings.clone())).collect();
-    let shown: Vec<Shown> = descent.runs.iter().zip(&runs).map(|(own, run)| Shown { label: &own.label, run }).collect();
+    let shown = labelled(descent, &runs);
     let notes: Vec<_> = descent.notes.iter().map(|note| (occasion(note), form.prose(&note.text))).collect();
     let challenge = descent.challenge.as_ref().map(|goal| {
         let solved = runs[0].settings().changed(&goal.solution).ok().map(|settings| ended(Arc::new(settings)));
-        challenge(goal, solved.as_ref(), form)
+        form.exercise("Challenge", &(task(goal, form) + &hints_and_solution(goal, solved.as_ref(), form)))
     });
     let hidden = descent.display.hidden;
     let folded_if = |is_hidden, title, body: String| if is_hidden { form.folded(title, &body) } else { body };
     [
         folded_if(hidden.settings, "The settings", form.settings(&settings(descent))),
         first_step(descent, form),
-        charts(descent, &shown, form),
+        charts(descent, &shown, Answers::Folded, |_| true, form),
         form.labelled(&notes),
         folded_if(hidden.diagnosis, "How it ends, and why", results(&shown, form)),
         challenge.unwrap_or_default(),
     ]
     .concat()
+}
+
+/// The descent as a problem to work: its settings, and where it starts. Its course is charted only where that is the
+/// question, as in a challenge or a run to be diagnosed.
+pub fn write_problem(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
+    let hidden = descent.display.hidden;
+    let is_run = descent.challenge.is_some() || hidden.diagnosis || hidden.settings;
+    let step = if is_run { u64::MAX } else { 0 };
+    let runs: Vec<Run> = descent.runs.iter().map(|run| run_to(step, run.settings.clone(), watch)).collect();
+    // A sweep shows which settings are best.
+    let is_wanted = |kind: ChartKind| kind != ChartKind::Sweep && (is_run || !kind.is_timeline());
+    let guess = || form.paragraph(&Line::plain("Work out the first step."));
+    [
+        if hidden.settings { String::new() } else { form.settings(&settings(descent)) },
+        charts(descent, &labelled(descent, &runs), Answers::LeftOut, is_wanted, form),
+        if descent.display.predict > 0 { guess() } else { String::new() },
+        descent.challenge.as_ref().map(|goal| form.exercise("Challenge", &task(goal, form))).unwrap_or_default(),
+    ]
+    .concat()
+}
+
+fn run_to(step: u64, settings: Arc<Settings>, watch: &mut dyn FnMut(&Run)) -> Run {
+    let mut run = Run::new(settings);
+    run.seek_watched(step, watch);
+    run
+}
+
+fn labelled<'a>(descent: &'a Descent, runs: &'a [Run]) -> Vec<Shown<'a>> {
+    descent.runs.iter().zip(runs).map(|(own, run)| Shown { label: &own.label, run }).collect()
 }
 
 /// The main run's keys as the lesson gives them, and then what each compared run changes.
@@ -97,14 +122,24 @@ fn first_step(descent: &Descent, form: &dyn Form) -> String {
     }
 }
 
-fn charts(descent: &Descent, shown: &[Shown], form: &dyn Form) -> String {
+fn charts(
+    descent: &Descent,
+    shown: &[Shown],
+    answers: Answers,
+    is_wanted: impl Fn(ChartKind) -> bool,
+    form: &dyn Form,
+) -> String {
     let display = &descent.display;
     let settings: Vec<&Settings> = shown.iter().map(|shown| &**shown.run.settings()).collect();
-    let scene =
-        |focus| Scene { reveal: true, has_verdicts: !display.hidden.diagnosis, ..display.scene(shown.to_vec(), focus) };
+    let reveal = answers == Answers::Folded;
+    let scene = |focus| Scene {
+        reveal,
+        has_verdicts: reveal && !display.hidden.diagnosis,
+        ..display.scene(shown.to_vec(), focus)
+    };
     // The tall charts go first, so that each sits beside one of its own height.
     let mut kinds = display.charts_for(&settings);
-    kinds.retain(|kind| !display.hidden.covers(*kind));
+    kinds.retain(|kind| is_wanted(*kind) && !display.hidden.covers(*kind));
     kinds.sort_by_key(|kind| kind.is_timeline());
     let charts = kinds
         .into_iter()
@@ -163,14 +198,17 @@ fn occasion(note: &Note) -> Line {
     Line::plain(format!("Step {}{}", count(note.step), when.unwrap_or_default()))
 }
 
-fn challenge(challenge: &Challenge, solved: Option<&Run>, form: &dyn Form) -> String {
+fn task(challenge: &Challenge, form: &dyn Form) -> String {
     let span = match challenge.hold {
         1 => " at the end of the run.".to_owned(),
         hold => format!(" on each of the last {}.", plural(hold, "step")),
     };
     let free = format!(" You may change {}.", list(&challenge.adjust, "and"));
-    let mut body =
-        form.paragraph(&Line::plain("Reach ").and(challenge.goal(), Role::Code).and(span + &free, Role::Plain));
+    form.paragraph(&Line::plain("Reach ").and(challenge.goal(), Role::Code).and(span + &free, Role::Plain))
+}
+
+fn hints_and_solution(challenge: &Challenge, solved: Option<&Run>, form: &dyn Form) -> String {
+    let mut body = String::new();
     for (hint, number) in challenge.hints.iter().zip(1..) {
         body += &form.folded(&format!("Hint {number}"), &form.prose(hint));
     }
@@ -178,5 +216,5 @@ fn challenge(challenge: &Challenge, solved: Option<&Run>, form: &dyn Form) -> St
     let solution = Line::plain("Use ")
         .and(phrase(challenge.solution.entries()), Role::Code)
         .and(outcome.unwrap_or_default() + ".", Role::Plain);
-    form.exercise("Challenge", &(body + &form.folded("Solution", &form.paragraph(&solution))))
+    body + &form.folded("Solution", &form.paragraph(&solution))
 }

@@ -6,20 +6,23 @@ use crate::plot::{ChartKind, ChartRenderer, Scene};
 use crate::prose::{Prose, escape_html as escape};
 
 const STYLE: &str = include_str!("page.css");
+const FOLD_SWITCH: &str = r##"<aside><a class="unfold" href="#answers">Unfold the answers</a><a class="fold" href="#top">Fold the answers</a></aside>
+"##;
 
 pub struct Html;
 
 impl Form for Html {
-    fn document(&self, lessons: &[Chapter]) -> String {
+    fn document(&self, course: Option<&str>, lessons: &[Chapter]) -> String {
         let (title, contents) = match lessons {
             [only] => (escape(&only.title), String::new()),
-            _ => ("A course in gradient descent".to_owned(), contents(lessons)),
+            _ => (escape(course.unwrap_or("A course in gradient descent")), contents(course, lessons)),
         };
         let article = |(Chapter { title, summary, body }, number): (&Chapter, usize)| {
             let (title, summary) = (escape(title), wrap("p", &escape(summary)));
             format!("<article id=\"lesson-{number}\">\n<header><h1>{title}</h1>{summary}</header>\n{body}</article>\n")
         };
         let articles: String = lessons.iter().zip(1..).map(article).collect();
+        let switch = if articles.contains("<details>") { FOLD_SWITCH } else { "" };
         format!(
             r##"<!DOCTYPE html>
 <html>
@@ -32,8 +35,7 @@ impl Form for Html {
 {STYLE}</style>
 </head>
 <body id="answers">
-<aside><a class="unfold" href="#answers">Unfold the answers</a><a class="fold" href="#top">Fold the answers</a></aside>
-{contents}{articles}<footer>The keys named here belong to <code>downhill</code>, where each descent can be stepped through.</footer>
+{switch}{contents}{articles}<footer>The keys named here belong to <code>downhill</code>, where each descent can be stepped through.</footer>
 </body>
 </html>
 "##
@@ -85,11 +87,12 @@ impl Form for Html {
     }
 }
 
-fn contents(lessons: &[Chapter]) -> String {
+fn contents(course: Option<&str>, lessons: &[Chapter]) -> String {
     let entry = |(Chapter { title, summary, .. }, number): (&Chapter, usize)| {
         format!("<li><a href=\"#lesson-{number}\">{}</a> <span>{}</span></li>\n", escape(title), escape(summary))
     };
-    format!("<nav><h1>Lessons</h1>\n<ol>\n{}</ol></nav>\n", lessons.iter().zip(1..).map(entry).collect::<String>())
+    let title = escape(course.unwrap_or("Lessons"));
+    format!("<nav><h1>{title}</h1>\n<ol>\n{}</ol></nav>\n", lessons.iter().zip(1..).map(entry).collect::<String>())
 }
 
 /// An element around some HTML, or nothing if there is none. `tag` may have attributes.

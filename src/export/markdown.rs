@@ -32,11 +32,12 @@ impl Markdown {
 }
 
 impl Form for Markdown {
-    fn document(&self, lessons: &[Chapter]) -> String {
+    fn document(&self, course: Option<&str>, lessons: &[Chapter]) -> String {
         let lesson = |Chapter { title, summary, body }: &Chapter| {
             format!("# {}\n\n{}{body}", self.text(title), block(&self.text(summary.trim())))
         };
-        lessons.iter().map(lesson).collect::<String>().trim_end().to_owned() + "\n"
+        let title = course.filter(|_| lessons.len() > 1).map(|title| format!("# {}\n\n", self.text(title)));
+        title.into_iter().chain(lessons.iter().map(lesson)).collect::<String>().trim_end().to_owned() + "\n"
     }
 
     fn prose(&self, prose: &Prose) -> String {
@@ -59,6 +60,7 @@ impl Form for Markdown {
     fn table(&self, header: &[&str], rows: &[Vec<String>]) -> String {
         let row = |row: &Vec<String>| row.iter().map(|cell| format!(" {} |", self.text(cell))).collect::<String>();
         let rows: String = rows.iter().map(|cells| format!("\n|{}", row(cells))).collect();
+        let header: Vec<String> = header.iter().map(|name| self.text(name)).collect();
         block(&format!("| {} |\n|{}{rows}", header.join(" | "), "---|".repeat(header.len())))
     }
 

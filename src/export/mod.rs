@@ -3,9 +3,10 @@
 mod descent;
 mod html;
 mod markdown;
+mod tables;
 
 use crate::descent::Run;
-use crate::lesson::{Answer, Lesson, Quiz};
+use crate::lesson::{Answer, Cell, Lesson, Quiz};
 use crate::notation::{Charset, Line, Role, exact, list};
 use crate::plot::{ChartKind, ChartRenderer, Scene};
 use crate::prose::Prose;
@@ -15,8 +16,8 @@ pub use markdown::Markdown;
 
 /// The parts of a handout in one format. Each method gives finished blocks, which may be joined end to end.
 pub trait Form {
-    /// The whole document, around its lessons' titles and bodies.
-    fn document(&self, lessons: &[Chapter]) -> String;
+    /// The whole document, around its lessons' titles and bodies. `course` is the course's own title, if it has one.
+    fn document(&self, course: Option<&str>, lessons: &[Chapter]) -> String;
     fn prose(&self, prose: &Prose) -> String;
     fn paragraph(&self, line: &Line) -> String;
     /// Lines whose spacing matters, drawn in the form's character set.
@@ -38,18 +39,35 @@ pub struct Chapter {
     body: String,
 }
 
+/// Whether a handout has the answers, folded away, or nothing that gives one away.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answers {
+    Folded,
+    LeftOut,
+}
+
 /// Runs each of the lesson's descents to its end. `watch` hears of each slice of a long run.
-pub fn chapter(lesson: &Lesson, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> Chapter {
-    let mut body = String::new();
-    for cell in &lesson.cells {
+pub fn chapter(lesson: &Lesson, form: &dyn Form, answers: Answers, watch: &mut dyn FnMut(&Run)) -> Chapter {
+    // Any run may be what a question elsewhere in the lesson asks about.
+    let keeps_back_runs = answers == Answers::LeftOut && lesson.cells.iter().any(asks_anything);
+    let (mut body, tables) = (String::new(), tables::placed(lesson, form));
+    for (index, cell) in lesson.cells.iter().enumerate() {
         body += &form.prose(&cell.text);
-        body.extend(cell.descent().map(|own| descent::write(&own, form, watch)));
-        body.extend(cell.quiz.as_ref().map(|own| quiz(own, form)));
+        body.extend(tables.iter().filter(|(place, _)| *place == index).map(|(_, table)| table.as_str()));
+        body.extend(cell.descent().map(|own| match keeps_back_runs {
+            true => descent::write_problem(&own, form, watch),
+            false => descent::write(&own, form, watch),
+        }));
+        body.extend(cell.quiz.as_ref().map(|own| quiz(own, form, answers)));
     }
     Chapter { title: lesson.title.clone(), summary: lesson.summary.clone(), body }
 }
 
-fn quiz(quiz: &Quiz, form: &dyn Form) -> String {
+fn asks_anything(cell: &Cell) -> bool {
+    cell.quiz.is_some() || cell.descent().is_some_and(|own| own.challenge.is_some() || own.display.predict > 0)
+}
+
+fn quiz(quiz: &Quiz, form: &dyn Form, answers: Answers) -> String {
     let (mut offered, mut reasons, mut right) = (Vec::new(), Vec::new(), Vec::new());
     let answer = match &quiz.answer {
         Answer::Number { value, within: None } => exact(*value),
@@ -67,6 +85,9 @@ fn quiz(quiz: &Quiz, form: &dyn Form) -> String {
         }
     };
     let answer = form.paragraph(&Line::plain("The answer is ").and(answer, Role::Strong).and(".", Role::Plain));
-    let folded = form.folded("Answer", &(answer + &form.prose(&quiz.why) + &form.labelled(&reasons)));
+    let folded = match answers {
+        Answers::Folded => form.folded("Answer", &(answer + &form.prose(&quiz.why) + &form.labelled(&reasons))),
+        Answers::LeftOut => String::new(),
+    };
     form.exercise("Question", &(form.prose(&quiz.question) + &form.labelled(&offered) + &folded))
 }

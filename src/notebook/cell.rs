@@ -7,7 +7,7 @@ use super::key::Key;
 use super::quiz::OpenQuiz;
 use super::response::Response;
 use crate::lesson::Lesson;
-use crate::progress::{CellRecord, History, Outcome};
+use crate::progress::{Assessment, CellRecord, History};
 
 /// A cell of prose has neither part.
 #[derive(Default)]
@@ -36,9 +36,9 @@ impl OpenCell {
         Some(record)
     }
 
-    pub fn set_outcome(&mut self, outcome: Outcome) {
-        self.descent.iter_mut().for_each(|descent| descent.outcome = outcome);
-        self.quiz.iter_mut().for_each(|quiz| quiz.outcome = outcome);
+    pub fn set_assessment(&mut self, assessment: Assessment) {
+        self.descent.iter_mut().for_each(|descent| descent.outcome = assessment.outcome);
+        self.quiz.iter_mut().for_each(|quiz| quiz.assessment = assessment);
     }
 
     /// Takes in the attempts that other terminals have made.

@@ -19,6 +19,8 @@ pub enum Page {
 }
 
 pub struct Menu {
+    /// The course's own title, if it has one.
+    pub course: Option<String>,
     /// At least one.
     pub entries: Vec<MenuEntry>,
     pub chosen: usize,
@@ -42,8 +44,8 @@ impl From<Page> for Dialog {
 }
 
 impl Menu {
-    pub fn new(entries: Vec<MenuEntry>, chosen: usize) -> Self {
-        Self { chosen: chosen.min(entries.len() - 1), entries, typed: 0 }
+    pub fn new(course: Option<String>, entries: Vec<MenuEntry>, chosen: usize) -> Self {
+        Self { course, chosen: chosen.min(entries.len() - 1), entries, typed: 0 }
     }
 
     pub fn move_by(&mut self, rows: isize) {

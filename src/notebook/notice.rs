@@ -141,7 +141,7 @@ impl fmt::Display for Notice {
             Self::TypeFirst => write!(f, "Type a number and press {CONFIRM}, or press {Down} to skip."),
             Self::TryAgain => write!(f, "Try again, press {Hint} for the answer, or press {Down} to go on."),
             Self::TryBeforeSeeing => {
-                write!(f, "Have a go first: a wrong answer costs nothing. Then {Hint} shows the answer.")
+                write!(f, "Have a go first. Then {Hint} shows the answer, which earns no mark.")
             }
             Self::AnswerIsShown => write!(f, "The answer is on the screen. {Reset} asks the question again."),
         }

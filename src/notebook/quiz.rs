@@ -9,7 +9,7 @@ use super::notice::Notice;
 use super::response::Response;
 use crate::diagnostic::Diagnostic;
 use crate::lesson::{Answer, Quiz, typed_number};
-use crate::progress::{Attempt, CellRecord, Outcome, answered_number};
+use crate::progress::{Assessment, Attempt, CellRecord, answered_number};
 
 /// The most answers that stay on the screen.
 const MAX_ANSWERS: usize = 9;
@@ -18,7 +18,7 @@ pub struct OpenQuiz {
     pub quiz: Arc<Quiz>,
     pub record: CellRecord,
     /// The cell keeps this up to date with the record.
-    pub outcome: Outcome,
+    pub assessment: Assessment,
     /// The answer that is being typed. While it is open it takes every key.
     pub field: Option<Field>,
     /// Beside a descent, digits count steps and Space takes them.
@@ -35,7 +35,7 @@ pub struct Submission {
 
 impl OpenQuiz {
     pub fn new(quiz: Arc<Quiz>, record: CellRecord, has_descent: bool) -> Self {
-        Self { quiz, record, outcome: Outcome::default(), field: None, has_descent }
+        Self { quiz, record, assessment: Assessment::default(), field: None, has_descent }
     }
 
     /// Whether the learner has asked for the answer, since the question was last asked.

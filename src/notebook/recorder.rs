@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::lesson::Lesson;
-use crate::progress::{CellRecord, Edit, Judge, LessonRecord, Outcome, Place};
+use crate::progress::{Assessment, CellRecord, Edit, Judge, LessonRecord, Outcome, Place};
 
 pub struct Recorder {
     record: LessonRecord,
@@ -12,7 +12,7 @@ pub struct Recorder {
     /// The cell in focus as this terminal last had it. `record` may hold another terminal's changes to it as well.
     in_focus: CellRecord,
     /// Of each cell, once it is worked out.
-    outcomes: Vec<OnceCell<Outcome>>,
+    outcomes: Vec<OnceCell<Assessment>>,
     edits: Vec<Edit>,
 }
 
@@ -45,8 +45,12 @@ impl Recorder {
     }
 
     pub fn outcome(&self, index: usize) -> Outcome {
+        self.assessment(index).outcome
+    }
+
+    pub fn assessment(&self, index: usize) -> Assessment {
         let record = self.record.cells.get(self.key(index));
-        let judge = || record.map_or(Outcome::NotTried, |record| self.judge.outcome(index, &record.history));
+        let judge = || record.map(|record| self.judge.assess(index, &record.history)).unwrap_or_default();
         *self.outcomes[index].get_or_init(judge)
     }
 

@@ -104,7 +104,7 @@ impl Notebook {
     pub(super) fn record_changes(&mut self) {
         if let Some(record) = self.open.record() {
             self.recorder.keep(self.focus, record);
-            self.open.set_outcome(self.recorder.outcome(self.focus));
+            self.open.set_assessment(self.recorder.assessment(self.focus));
         }
     }
 
@@ -167,8 +167,8 @@ impl Notebook {
         self.notice = Some(Notice::Text(text.into()));
     }
 
-    pub fn show_menu(&mut self, entries: Vec<MenuEntry>) {
-        self.dialog = Some(Dialog::Menu(Menu::new(entries, self.position.index)));
+    pub fn show_menu(&mut self, course: Option<String>, entries: Vec<MenuEntry>) {
+        self.dialog = Some(Dialog::Menu(Menu::new(course, entries, self.position.index)));
     }
 
     /// Shows why a lesson cannot be opened, over the one that is.

@@ -41,12 +41,16 @@ impl Standing {
         Judge::of_file(file).map_or(Self::Faulty, |judge| Self::Started(Tally::new(&judge, record)))
     }
 
+    pub fn tally(&self) -> Option<&Tally> {
+        if let Self::Started(tally) = self { Some(tally) } else { None }
+    }
+
     pub fn is_started(&self) -> bool {
         !matches!(self, Self::NotStarted)
     }
 
     pub fn is_complete(&self) -> bool {
-        matches!(self, Self::Started(tally) if tally.is_complete())
+        self.tally().is_some_and(Tally::is_complete)
     }
 }
 

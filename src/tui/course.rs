@@ -80,7 +80,7 @@ impl OpenCourse {
                 standing: progress.standing(index),
             }
         };
-        notebook.show_menu(self.course.all().map(entry).collect());
+        notebook.show_menu(self.course.name().map(str::to_owned), self.course.all().map(entry).collect());
     }
 
     /// Hands what the learner has done to the saver.

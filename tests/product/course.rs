@@ -176,3 +176,34 @@ fn taplo_accepts_an_infinite_bound_and_a_course_file_and_no_misspelt_key() {
     let course = "title = 'a'\nlessons = ['b.toml']\nglossary = { c = 'd' }";
     assert!(is_accepted("schema --course", course) && !is_accepted("schema --course", "lesons = []"));
 }
+
+#[test]
+fn a_sheet_with_no_answers_has_the_questions_and_their_table_and_no_key() {
+    let desk = Desk::new("");
+    let lesson = r#"title = "Sheet"
+        data.homes.columns = { size = [1, 2], price = [317, 529] }
+        [[cell]]
+        id = "step"
+        quiz = { question = "Where is w after a step?", answer = 68.75, why = "SECRET" }
+        [[cell]]
+        descent = { data = "homes", model = "w*size", target = "price", start = { w = 0 }, rate = 0.1, steps = 1 }
+        note = [{ step = 1, text = "SECRET" }]
+        [[cell]]
+        id = "way"
+        quiz = { question = "Which way?", choices = [{ text = "Up", why = "SECRET" }, { text = "Down", correct = true }] }
+        [[cell]]
+        id = "arrive"
+        descent = { function = "x^2", start = { x = 1 }, rate = 0.01, steps = 5, sweep = { rate = [0.01, 1] } }
+        challenge = { goal = "cost < 1e-4", hints = ["SECRET"], solution = { rate = 0.437 } }"#;
+    desk.write("sheet.toml", lesson);
+    for format in ["markdown", "html"] {
+        let [whole, sheet] =
+            ["", " --no-answers"].map(|flag| desk.printed(&format!("export sheet.toml --format {format}{flag}")));
+        for key in ["SECRET", "68.75", "0.437", "The answer is", "is wrong", "exact minimum", "<details"] {
+            assert!(whole.contains(key) && !sheet.contains(key), "{key} in {format}");
+        }
+        for needed in ["Where is w", "Which way?", "Down", "1e-4", "price", "317", "529"] {
+            assert!(whole.contains(needed) && sheet.contains(needed), "{needed} in {format}");
+        }
+    }
+}

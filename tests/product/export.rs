@@ -222,7 +222,8 @@ fn what_a_descent_hides_is_folded_away_and_its_quiz_follows_it() {
         descent = { function = 'x^2', start = { x = 1 }, rate = 1.125, steps = 9, hide = ['diagnosis', 'settings'] }";
     let lesson = downhill::lesson::read("t", lesson, "".as_ref(), downhill::lesson::Depth::Open).opened().unwrap();
     let form = downhill::export::Markdown(downhill::notation::Charset::Unicode);
-    let handout = downhill::export::Form::document(&form, &[downhill::export::chapter(&lesson, &form, &mut |_| {})]);
+    let chapter = downhill::export::chapter(&lesson, &form, downhill::export::Answers::Folded, &mut |_| {});
+    let handout = downhill::export::Form::document(&form, None, &[chapter]);
     let in_view: String = handout.split("</details>").filter_map(|part| part.split("<details>").next()).collect();
     for secret in ["1.125", "Diverging", "slope = "] {
         assert!(handout.contains(secret) && !in_view.contains(secret), "{secret} in\n{handout}");

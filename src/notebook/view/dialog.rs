@@ -7,7 +7,7 @@ use ratatui::widgets::{Clear, Tabs};
 use super::layout::NARROW;
 use super::screen::Screen;
 use crate::diagnostic::Diagnostic;
-use crate::notation::{Charset, Line, Role, aligned, width};
+use crate::notation::{Charset, Line, Role, aligned, plural, width};
 use crate::notebook::command::{Action, Command, GROUPS};
 use crate::notebook::dialog::{Dialog, Menu, MenuEntry, Page};
 use crate::notebook::glossary;
@@ -15,10 +15,12 @@ use crate::notebook::state::Notebook;
 use crate::progress::Standing;
 use crate::prose::Prose;
 
+const RULE_FOR_MARKS: &str = "A right answer earns a mark, unless it was shown or was the only choice left.";
+
 /// `title` is the screen's first row.
 pub fn render(notebook: &Notebook, dialog: &Dialog, title: Rect, body: Rect, screen: &mut Screen) {
     let (page, scroll) = match dialog {
-        Dialog::Menu(menu) => return render_menu(menu, title, body, screen),
+        Dialog::Menu(menu) => return render_menu(menu, notebook.setup.kiosk, title, body, screen),
         Dialog::Text { page, scroll } => (page, *scroll),
     };
     let lines = lines(notebook, page, body);
@@ -92,12 +94,17 @@ fn faults(faults: &[Diagnostic], columns: usize, charset: Charset) -> Vec<Line> 
     lines
 }
 
-fn render_menu(menu: &Menu, title: Rect, body: Rect, screen: &mut Screen) {
+/// A kiosk is a class's, so its menu has the marks.
+fn render_menu(menu: &Menu, has_marks: bool, title: Rect, body: Rect, screen: &mut Screen) {
     let done = |entries: &[MenuEntry]| {
         let done = entries.iter().filter(|entry| entry.standing.is_complete()).count();
         Line::new(format!("{done} of {} done", entries.len()), Role::Faint)
     };
-    screen.lines(&[Line::new(" Lessons  ", Role::Heading).join(&done(&menu.entries))], title);
+    let name = Line::new(format!(" {}", menu.course.as_deref().unwrap_or("Lessons")), Role::Heading);
+    let name = name.fitted(usize::from(title.width / 2), screen.charset).and("  ", Role::Plain);
+    let total: usize = menu.entries.iter().filter_map(|entry| entry.standing.tally()).map(|tally| tally.mark).sum();
+    let marks = if has_marks { format!(", {}", plural(total as u64, "mark")) } else { String::new() };
+    screen.lines(&[name.join(&done(&menu.entries)).and(marks, Role::Faint)], title);
     let longest = menu.entries.iter().map(|entry| width(&screen.charset.spell(&entry.title))).max().unwrap_or(0);
     let titles = longest.min(usize::from(body.width).saturating_sub(if body.width < NARROW { 18 } else { 44 }));
     let (mut rows, mut chosen) = (Vec::new(), 0);
@@ -113,14 +120,23 @@ fn render_menu(menu: &Menu, title: Rect, body: Rect, screen: &mut Screen) {
             chosen = if index == menu.chosen { rows.len() } else { chosen };
             let standing = if entry.standing.is_started() { entry.standing.to_string() } else { String::new() };
             let name = Line::new(pointer, Role::Focus).and(format!("{:>3} {name}", index + 1), role);
-            rows.push(vec![name, exercises(&entry.standing), Line::new(standing, Role::Faint)]);
+            let score = if has_marks { mark(&entry.standing) } else { exercises(&entry.standing) };
+            rows.push(vec![name, score, Line::new(standing, Role::Faint)]);
         }
     }
     let body = body.inner(Margin::new(1, 0));
     let list_rows = (rows.len().min(1000) as u16).min(body.height - 3);
     let [list, _, summary] = Layout::vertical([Length(list_rows), Length(1), Fill(1)]).areas(body);
     screen.table(&rows, chosen, list);
+    let [summary, rule] =
+        Layout::vertical([Fill(1), Length(u16::from(has_marks && summary.height > 1))]).areas(summary);
     screen.wrapped(&Line::plain(&menu.entries[menu.chosen].summary), summary);
+    screen.lines(&[Line::new(RULE_FOR_MARKS, Role::Faint)], rule);
+}
+
+fn mark(standing: &Standing) -> Line {
+    let marked = standing.tally().filter(|tally| tally.exercises > 0);
+    marked.map(|tally| Line::plain(format!("mark {}/{}", tally.mark, tally.exercises))).unwrap_or_default()
 }
 
 /// A tick for each exercise that is solved, and a ring for each other one. Many are shown in proportion.

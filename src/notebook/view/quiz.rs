@@ -78,7 +78,10 @@ pub fn feedback(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> 
     };
     let mut verdict = match last.is_right {
         _ if is_told => Line::new(format!("The answer is {answer}."), Role::Strong),
-        true if open.outcome.is_solved() => Line::new("Right.", Role::Good),
+        true if open.assessment.by_elimination => {
+            Line::new("Right.", Role::Good).and(" It was the only choice left, so it earns no mark.", Role::Plain)
+        }
+        true if open.assessment.outcome.is_solved() => Line::new("Right.", Role::Good),
         true => Line::new("That is the answer.", Role::Strong)
             .and(" It was shown first, so it does not count as solved.", Role::Plain),
         false => Line::new("Not quite.", Role::Bad).and(how_wrong, Role::Plain),

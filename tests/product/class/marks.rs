@@ -43,6 +43,8 @@ fn a_shown_answer_and_the_last_choice_left_earn_nothing_and_a_corrected_key_chan
         )
     };
     assert_eq!(room.teacher(&["report", "--gradebook", "canvas"]), sheet(["1,1", "0,0", "0,0"]));
+    room.join(&logins[0]).wait_for_step(10).send("m").wait_for("mark 1/1").wait_for("2 marks");
+    room.join(&logins[1]).wait_for_step(10).send("m1\r").wait_for("only choice left, so it earns no mark");
     let work = room.teacher(&["report", "--learner", "mkim"]);
     assert!(work.contains("mark 0, by elimination") && work.contains("✗ Sideways"), "{work}");
     let work: Value =
