@@ -36,6 +36,7 @@ impl clap::Args for Flags {
                 (_, Some(own)) => (own.example, String::new()),
                 ("view", None) => ("x=-3..3", String::new()),
                 ("sweep", None) => ("rate=0.001..1", String::new()),
+                ("track", None) => ("size=norm(g)", String::new()),
                 ("overlay", None) => ("NAME", " [nudge, curvature, chord]".to_owned()),
                 ("charts", None) => ("cost,fit", String::new()),
                 (_, None) => ("VALUE", String::new()),
@@ -85,6 +86,7 @@ impl Flags {
             }
             let value = match key.as_str() {
                 "view" | "sweep" => toml::Value::try_from(Changes::typed("bounds", text).map_err(wrong)?.bounds).ok(),
+                "track" => toml::Value::try_from(Changes::typed("define", text).map_err(wrong)?.define).ok(),
                 "charts" => Some(text.split(',').map(str::trim).collect::<Vec<_>>().into()),
                 "label" => None,
                 _ => text.parse().ok(),

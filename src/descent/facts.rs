@@ -2,19 +2,21 @@
 
 use indexmap::IndexMap;
 
+use super::FEW_PARAMETERS;
 use super::objective::NamedValue;
 use super::settings::Settings;
-use super::stepping::State;
+use super::stepping::{State, Step};
 use crate::diagnostic::Diagnostic;
 use crate::formula::{Array, Graph, Known, Leaf, Node, Rows, Scope, Shape};
 
 type Getter<T> = fn(&Settings, &State) -> Option<T>;
 
 /// The facts that are one number.
-const NUMBERS: [(&str, Getter<f64>); 9] = [
+const NUMBERS: [(&str, Getter<f64>); 10] = [
     ("cost", |settings, state| Some(state.cost(&settings.objective))),
     ("step", |_, state| Some(state.step as f64)),
     ("rate", |settings, state| Some(state.next_rate(settings))),
+    ("step_length", |settings, state| Some(Step::after(state, settings).length())),
     ("rows", |settings, _| Some(settings.objective.rows()? as f64)),
     ("holdout", |settings, state| state.holdout(&settings.objective)),
     ("accuracy", |settings, state| settings.objective.fit()?.accuracy(&state.parameters)),
@@ -31,8 +33,20 @@ const VECTORS: [(&str, Getter<Vec<f64>>); 4] = [
     ("original.", |settings, state| settings.objective.original_units(&state.parameters)),
 ];
 
+const GRADIENT: usize = 1;
+
 /// Names for the whole of one of those.
-const WHOLE_VECTORS: [(&str, usize); 3] = [("theta", 0), ("θ", 0), ("g", 1)];
+const WHOLE_VECTORS: [(&str, usize); 3] = [("theta", 0), ("θ", 0), ("g", GRADIENT)];
+
+/// Before a defined name, this gives the share of its entries that are 0 in every row.
+const DEAD: &str = "dead.";
+
+/// The rows that a gradient is taken over, in a run with batches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum GradientRows {
+    All,
+    NextBatch,
+}
 
 #[derive(Debug)]
 pub struct Measure {
@@ -41,24 +55,32 @@ pub struct Measure {
     root: Node,
     /// The names that it uses, which are the graph's inputs in this order.
     names: Vec<(String, Shape)>,
+    gradient_rows: GradientRows,
 }
 
 impl Measure {
+    /// A formula to chart. Its gradient is the one that the next step follows, as a rule's is.
+    pub fn tracked(text: &str, settings: &Settings) -> Result<Self, Vec<Diagnostic>> {
+        Ok(Self { gradient_rows: GradientRows::NextBatch, ..Self::new(text, settings)? })
+    }
+
     pub fn new(text: &str, settings: &Settings) -> Result<Self, Vec<Diagnostic>> {
         let parameters = || settings.parameters().iter().map(|own| own.name.as_str());
         let parts = VECTORS.iter().flat_map(|(prefix, _)| parameters().map(move |name| format!("{prefix}{name}")));
-        let parts: Vec<String> = parts.collect();
+        let dead = settings.objective.defined_names().map(|name| format!("{DEAD}{name}"));
+        let parts: Vec<String> = parts.chain(dead).collect();
         let own = settings.constants.keys().map(String::as_str).chain(settings.objective.defined_names());
         let given = NUMBERS.iter().map(|(name, _)| *name).chain(parts.iter().map(String::as_str)).chain(own);
         let known: Vec<&str> = given.chain(WHOLE_VECTORS.map(|(name, _)| name)).collect();
         let formula = Known::values(&known).parse(text)?;
 
         let (mut graph, mut scope) = (Graph::default(), FactScope { settings, inputs: IndexMap::new(), size: 0 });
-        let root =
-            formula.build(&mut graph, &mut scope).and_then(|built| formula.as_number(&mut graph, built.root(), "this"));
+        let root = formula
+            .build(&mut graph, &mut scope)
+            .and_then(|built| formula.as_number(&mut graph, built.root(), "the formula"));
         let root = root.map_err(|fault| vec![fault])?;
         let names = scope.inputs.into_iter().map(|(name, node)| (name, graph.shape(node))).collect();
-        Ok(Self { text: text.to_owned(), graph, root, names })
+        Ok(Self { text: text.to_owned(), graph, root, names, gradient_rows: GradientRows::All })
     }
 
     pub fn text(&self) -> &str {
@@ -69,7 +91,8 @@ impl Measure {
     pub fn value(&self, settings: &Settings, state: &State) -> f64 {
         let mut inputs = Vec::new();
         for (name, shape) in &self.names {
-            let values = fact(name, settings, state).filter(|value| value.shape == *shape).map(|value| value.values);
+            let values =
+                self.fact(name, settings, state).filter(|value| value.shape == *shape).map(|value| value.values);
             let values = values.unwrap_or_else(|| vec![f64::NAN; shape.size()]);
             inputs.extend(values.into_iter().map(|value| if value.is_finite() { value } else { f64::NAN }));
         }
@@ -83,7 +106,7 @@ impl Measure {
 
     /// The facts that it uses, as `name = value`, with `show` writing each number.
     pub fn describe(&self, settings: &Settings, state: &State, show: fn(f64) -> String) -> String {
-        let described = |(name, _): &(String, Shape)| match fact(name, settings, state) {
+        let described = |(name, _): &(String, Shape)| match self.fact(name, settings, state) {
             Some(Array { shape: Shape::Number, values }) if values[0].is_finite() => {
                 format!("{name} = {}", show(values[0]))
             }
@@ -95,12 +118,54 @@ impl Measure {
         };
         self.names.iter().map(described).collect::<Vec<_>>().join(", ")
     }
+
+    /// Roughly the nanoseconds that a value takes.
+    pub fn estimated_nanos(&self, settings: &Settings) -> usize {
+        let objective = &settings.objective;
+        let pass = objective.estimated_nanos(None);
+        // A batched step that is taken by itself must first put the rows in order.
+        let step = settings.batching.map_or(pass, |own| objective.estimated_nanos(Some(own.size)) + 5 * own.rows);
+        let of_name = |(name, shape): &(String, Shape)| {
+            let work = match (Fact::find(name, settings).ok().flatten(), name.as_str()) {
+                (Some(Fact::Part(GRADIENT, ..)), _) if self.gradient_rows == GradientRows::All => pass,
+                (Some(Fact::Part(GRADIENT, ..)), _) if settings.batching.is_some() => {
+                    step + 10 * settings.names().len()
+                }
+                (Some(Fact::Part(..) | Fact::Constant(_)) | None, _) | (_, "step" | "rate" | "rows") => 0,
+                (Some(Fact::Number(_)), "step_length") => step + 10 * settings.names().len(),
+                (Some(Fact::Number(_)), "max_stable_rate") => pass * settings.names().len().min(FEW_PARAMETERS),
+                (Some(Fact::Number(_)), _) => pass,
+                (Some(Fact::Defined(_) | Fact::Dead(_)), _) => 20_000 + pass,
+            };
+            500 + work + 20 * shape.size()
+        };
+        500 + self.names.iter().map(of_name).sum::<usize>()
+    }
+
+    fn fact(&self, name: &str, settings: &Settings, state: &State) -> Option<Array> {
+        let fact = Fact::find(name, settings).ok()??;
+        let (shape, all_rows) = (fact.shape(settings), Rows::First(rows(settings)));
+        let follows_batch = self.gradient_rows == GradientRows::NextBatch && settings.batching.is_some();
+        let values = match fact {
+            Fact::Constant(value) => value.values,
+            Fact::Defined(mut value) => value.values(&state.parameters, all_rows),
+            Fact::Dead(mut value) => vec![value.share_always_zero(&state.parameters, all_rows)],
+            Fact::Number(value) => vec![value(settings, state)?],
+            Fact::Part(GRADIENT, first, _) if follows_batch => {
+                Step::after(state, settings).gradient()[first..][..shape.size()].to_vec()
+            }
+            Fact::Part(vector, first, _) => VECTORS[vector].1(settings, state)?[first..][..shape.size()].to_vec(),
+        };
+        Some(Array { shape, values })
+    }
 }
 
 /// Where a name's value comes from. A user's own name hides a fact.
 enum Fact {
     Constant(Array),
     Defined(Box<NamedValue>),
+    /// The share of a defined name's entries that are 0 in every row.
+    Dead(Box<NamedValue>),
     Number(Getter<f64>),
     /// An index into [`VECTORS`], where the part starts, and its shape.
     Part(usize, usize, Shape),
@@ -112,9 +177,11 @@ impl Fact {
             let own = settings.parameters().iter().find(|own| Some(own.name.as_str()) == name.strip_prefix(prefix))?;
             Some(Self::Part(index, own.first, own.shape))
         };
-        if settings.objective.defined_names().any(|defined| defined == name) {
-            let value = settings.objective.named_value(&Leaf::Name(name.to_owned()), rows(settings))?;
-            return Ok(value.map(|value| Self::Defined(Box::new(value))));
+        for (prefix, fact) in [("", Self::Defined as fn(_) -> _), (DEAD, Self::Dead)] {
+            if let Some(own) = settings.objective.defined_names().find(|own| Some(*own) == name.strip_prefix(prefix)) {
+                let value = settings.objective.named_value(&Leaf::Name(own.to_owned()), rows(settings))?;
+                return Ok(value.map(|value| fact(Box::new(value))));
+            }
         }
         let whole = WHOLE_VECTORS.iter().find(|(known, _)| *known == name);
         Ok(part((0, &VECTORS[0]))
@@ -128,7 +195,7 @@ impl Fact {
         match self {
             Self::Constant(value) => value.shape,
             Self::Defined(value) => value.shape(rows(settings)),
-            Self::Number(_) => Shape::Number,
+            Self::Dead(_) | Self::Number(_) => Shape::Number,
             Self::Part(.., shape) => *shape,
         }
     }
@@ -136,18 +203,6 @@ impl Fact {
 
 fn rows(settings: &Settings) -> usize {
     settings.objective.rows().unwrap_or(1)
-}
-
-fn fact(name: &str, settings: &Settings, state: &State) -> Option<Array> {
-    let fact = Fact::find(name, settings).ok()??;
-    let shape = fact.shape(settings);
-    let values = match fact {
-        Fact::Constant(value) => value.values,
-        Fact::Defined(mut value) => value.values(&state.parameters, Rows::First(rows(settings))),
-        Fact::Number(value) => vec![value(settings, state)?],
-        Fact::Part(vector, first, _) => VECTORS[vector].1(settings, state)?[first..][..shape.size()].to_vec(),
-    };
-    Some(Array { shape, values })
 }
 
 struct FactScope<'a> {

@@ -144,13 +144,7 @@ fn charts(
     let charts = kinds
         .into_iter()
         .filter_map(|kind| Some((kind, scene(settings.iter().position(|settings| display.offers(kind, settings))?))));
-    let (renderer, charts) = (ChartRenderer::default(), charts.collect::<Vec<_>>());
-    for (kind, scene) in &charts {
-        while renderer.has_work(&[*kind], scene) {
-            renderer.work(scene);
-        }
-    }
-    form.charts(&renderer, &charts)
+    form.charts(&ChartRenderer::default(), &charts.collect::<Vec<_>>())
 }
 
 /// Where each run ends, beside the exact minimum, and what the tutor makes of it.

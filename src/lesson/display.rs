@@ -3,10 +3,16 @@
 use indexmap::IndexMap;
 
 use super::raw::{Display as DisplayKeys, Hide, SweptRanges};
-use crate::descent::{Fault, Settings};
+use crate::descent::{Fault, Measure, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::notation::list;
 use crate::plot::{Axis, ChartKind, Overlay, Scene, Shown, Sweep};
+
+/// The most formulas in `track`. Each has a colour of its own.
+const MAX_TRACKED: usize = 6;
+const TRACK_EXAMPLE: &str = r#"write one such as track = { "step length" = "rate*norm(g)" }"#;
+/// The most parameters that a message lists.
+const MOST_LISTED: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Display {
@@ -14,6 +20,7 @@ pub struct Display {
     pub charts: Option<Vec<ChartKind>>,
     pub view: IndexMap<String, [f64; 2]>,
     pub sweep: Option<Sweep>,
+    pub track: IndexMap<String, String>,
     pub overlay: Option<Overlay>,
     pub axis: Axis,
     pub stride: u64,
@@ -53,11 +60,13 @@ impl Display {
             None => (None, Vec::new()),
         };
         faults.extend(chart_faults(keys, runs));
+        faults.extend(track_faults(keys, runs));
         faults.extend(other_faults(keys, runs));
         let display = Self {
             charts: keys.charts.clone(),
             view: keys.view.clone().unwrap_or_default(),
             sweep,
+            track: keys.track.clone().unwrap_or_default(),
             overlay: keys.overlay,
             axis: keys.axis.unwrap_or_default(),
             stride: keys.stride.unwrap_or(1),
@@ -73,11 +82,13 @@ impl Display {
         let mut kept = self.clone();
         kept.view.retain(|name, _| can_view(name, runs));
         kept.sweep.take_if(|sweep| Sweep::new(&sweep.ranges(), runs[0]).is_err());
+        kept.track.retain(|_, formula| can_track(formula, runs));
         let range = |(name, range)| (name, SweptRanges::One(range));
         DisplayKeys {
             label: None,
             charts: self.charts.as_ref().map(|_| kept.charts_for(runs)),
             sweep: kept.sweep.as_ref().map(|sweep| sweep.ranges().into_iter().map(range).collect()),
+            track: Some(kept.track).filter(|track| !track.is_empty()),
             view: Some(kept.view).filter(|view| !view.is_empty()),
             overlay: self.overlay.filter(|_| has_curve(runs)),
             axis: Some(self.axis).filter(|axis| *axis != Axis::Steps),
@@ -99,6 +110,7 @@ impl Display {
             axis: self.axis,
             overlay: self.overlay,
             sweep: self.sweep.as_ref(),
+            track: &self.track,
             reveal: self.reveal,
             has_verdicts: true,
             turn: 0,
@@ -109,6 +121,7 @@ impl Display {
     pub fn offers(&self, kind: ChartKind, settings: &Settings) -> bool {
         match kind {
             ChartKind::Sweep => self.sweep.as_ref().is_some_and(|sweep| sweep.applies_to(settings)),
+            ChartKind::Track => !self.track.is_empty(),
             kind => kind.suits(settings).is_ok(),
         }
     }
@@ -120,7 +133,9 @@ impl Display {
         if !charts.is_empty() {
             return charts;
         }
-        [ChartKind::Sweep].into_iter().filter(is_offered).chain(ChartKind::defaults(settings[0])).collect()
+        let mut charts = ChartKind::defaults(settings[0]);
+        charts.splice(1..1, [ChartKind::Track].into_iter().filter(is_offered));
+        [ChartKind::Sweep].into_iter().filter(is_offered).chain(charts).collect()
     }
 }
 
@@ -139,7 +154,15 @@ fn flattened(keys: &IndexMap<String, SweptRanges>) -> Vec<(String, [f64; 2])> {
 }
 
 fn can_view(name: &str, runs: &[&Settings]) -> bool {
-    name == "cost" || runs.iter().any(|settings| settings.names().iter().any(|own| own == name))
+    let has_it = |settings: &&Settings| {
+        settings.names().iter().any(|own| own == name)
+            || (name == "accuracy" && ChartKind::Accuracy.suits(settings).is_ok())
+    };
+    name == "cost" || runs.iter().any(has_it)
+}
+
+fn can_track(formula: &str, runs: &[&Settings]) -> bool {
+    runs.iter().any(|settings| Measure::tracked(formula, settings).is_ok())
 }
 
 fn has_curve(runs: &[&Settings]) -> bool {
@@ -152,7 +175,8 @@ fn fault(key: &str, message: impl Into<String>, help: impl Into<String>) -> Faul
 
 fn chart_faults(keys: &DisplayKeys, runs: &[&Settings]) -> Vec<Fault> {
     let Some(charts) = &keys.charts else { return Vec::new() };
-    let suited = ChartKind::ALL.into_iter().filter(|kind| *kind != ChartKind::Sweep && kind.suits(runs[0]).is_ok());
+    let needs_key = |kind: &ChartKind| matches!(kind, ChartKind::Sweep | ChartKind::Track);
+    let suited = ChartKind::ALL.into_iter().filter(|kind| !needs_key(kind) && kind.suits(runs[0]).is_ok());
     let help = format!("use {}", list(suited.map(|kind| format!("\"{}\"", kind.name())), "or"));
     let mut faults = Vec::new();
     for kind in charts.iter().filter(|kind| runs.iter().all(|settings| kind.suits(settings).is_err())) {
@@ -166,8 +190,31 @@ fn chart_faults(keys: &DisplayKeys, runs: &[&Settings]) -> Vec<Fault> {
             "add one such as sweep = { rate = [0.001, 1] }",
         ));
     }
+    if charts.contains(&ChartKind::Track) && keys.track.is_none() {
+        faults.push(fault("charts", "the track chart needs a `track`", TRACK_EXAMPLE));
+    }
     if charts.is_empty() || (1..charts.len()).any(|at| charts[..at].contains(&charts[at])) {
         faults.push(fault("charts", "`charts` must name at least one chart, and each only once", &help));
+    }
+    faults
+}
+
+/// A formula need only suit one of the runs, since a deeper network has parameters that a shallower one lacks.
+fn track_faults(keys: &DisplayKeys, runs: &[&Settings]) -> Vec<Fault> {
+    let Some(track) = &keys.track else { return Vec::new() };
+    if !(1..=MAX_TRACKED).contains(&track.len()) {
+        let message = format!("`track` must have from 1 to {MAX_TRACKED} formulas, not {}", track.len());
+        return vec![fault("track", message, if track.is_empty() { TRACK_EXAMPLE } else { "remove some" })];
+    }
+    let mut faults = Vec::new();
+    for (label, formula) in track {
+        let key = format!("track.{label}");
+        if label.trim().is_empty() {
+            faults.push(fault(&key, "a tracked formula needs a label", TRACK_EXAMPLE));
+        } else if !can_track(formula, runs) {
+            let diagnostics = Measure::tracked(formula, runs[0]).err().unwrap_or_default();
+            faults.extend(diagnostics.into_iter().map(|diagnostic| Fault::new(&key, diagnostic)));
+        }
     }
     faults
 }
@@ -177,11 +224,12 @@ fn other_faults(keys: &DisplayKeys, runs: &[&Settings]) -> Vec<Fault> {
     for (name, [low, high]) in keys.view.iter().flatten() {
         let key = format!("view.{name}");
         if !can_view(name, runs) {
-            faults.push(fault(
-                &key,
-                format!("`{name}` is not a parameter"),
-                format!("use {}", list(runs[0].names(), "or")),
-            ));
+            let names = runs[0].names();
+            let more = (names.len() > MOST_LISTED).then_some("another like them");
+            let listed = list(names.iter().take(MOST_LISTED).map(String::as_str).chain(more), "or");
+            let is_array = runs[0].parameters().iter().any(|parameter| parameter.name == *name);
+            let what = if is_array { "an array, and a view is of one of its entries" } else { "not a parameter" };
+            faults.push(fault(&key, format!("`{name}` is {what}"), format!("use {listed}")));
         } else if !(low < high && (high - low).is_finite()) {
             faults.push(fault(&key, "a view must run from a lower number to a higher one", "write it like [-3, 3]"));
         }

@@ -122,11 +122,13 @@ pub struct Display {
     pub label: Option<String>,
     /// The charts to show, the most important first. The default suits the problem.
     pub charts: Option<Vec<ChartKind>>,
-    /// The range charted for a parameter or for the `cost`, such as `{ x = [-3, 3] }`.
+    /// The range charted for a parameter, the `cost` or the `accuracy`, such as `{ x = [-3, 3] }`.
     pub view: Option<IndexMap<String, [f64; 2]>>,
     /// The range of one or two settings, constants or starts to chart the final cost over, such as
     /// `{ rate = [0.001, 1] }`.
     pub sweep: Option<IndexMap<String, SweptRanges>>,
+    /// Formulas to chart against the step, each under its label, such as `{ "step length" = "rate*norm(g)" }`.
+    pub track: Option<IndexMap<String, String>>,
     /// What the curve chart adds to the curve, where the run stands.
     pub overlay: Option<Overlay>,
     /// What to chart against. With "rows", compared runs step by equal rows.

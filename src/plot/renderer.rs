@@ -9,13 +9,13 @@ use ratatui::layout::Rect;
 
 use super::chart::{Chart, Medium, Panel};
 use super::kind::ChartKind;
-use super::kinds::{contour, curve, fit, surface, sweep, timeline};
+use super::kinds::{contour, curve, fit, images, surface, sweep, timeline, units, weights};
 use super::layout::{self, Request};
 use super::render::svg;
 use super::runs::{PlottedRun, PlottedRuns, RunCache};
 use super::scene::{Scene, Shown};
 use super::sweep::Trials;
-use crate::descent::Settings;
+use crate::descent::{Run, Settings};
 
 /// Caches kept of runs that have left the scene, since a learner often goes back to one.
 const SPARE_CACHES: usize = 2;
@@ -47,6 +47,14 @@ struct Part {
     parts: usize,
 }
 
+/// How many charts are given to the kinds that can make do with fewer.
+#[derive(Clone, Copy)]
+struct Shares {
+    parameter_charts: usize,
+    /// Whether several tracked formulas get a chart for each run, or just one for the focus.
+    is_track_by_run: bool,
+}
+
 impl ChartRenderer {
     /// The kind as SVG images. None if it does not suit the focus.
     pub fn svg(&self, kind: ChartKind, scene: &Scene) -> Vec<String> {
@@ -55,22 +63,47 @@ impl ChartRenderer {
             let parts =
                 if count <= 3 || !timeline::can_share_a_scale(runs) { count.min(MOST_PARAMETER_CHARTS) } else { 1 };
             let panel = Panel { columns: 48, rows: if kind.is_timeline() { 14 } else { 19 }, medium: Medium::Svg };
-            let parts = split(&suitable(&[kind], runs), runs, parts);
+            let parts =
+                split(&suitable(&[kind], runs), runs, Shares { parameter_charts: parts, is_track_by_run: true });
             parts.into_iter().map(|part| svg::draw(&self.describe(part, runs, panel), panel)).collect()
         };
-        self.with_runs(scene, draw).unwrap_or_default()
+        self.when_complete(&[kind], scene, || self.with_runs(scene, draw).unwrap_or_default())
     }
 
-    /// Whether one of these charts is a sweep that has trials left to run.
+    /// What `draw` gives once the charts have no work left.
+    pub(super) fn when_complete<T>(&self, kinds: &[ChartKind], scene: &Scene, draw: impl Fn() -> T) -> T {
+        loop {
+            let drawn = draw();
+            if !self.has_work(kinds, scene) {
+                return drawn;
+            }
+            while self.has_work(kinds, scene) {
+                self.work(scene);
+            }
+        }
+    }
+
+    /// Whether one of these charts is a sweep that has trials left to run, or a line was last drawn with a gap.
     pub fn has_work(&self, kinds: &[ChartKind], scene: &Scene) -> bool {
-        kinds.contains(&ChartKind::Sweep) && self.trials(scene).is_some_and(|trials| trials.has_work())
+        self.unfinished(scene).is_some()
+            || (kinds.contains(&ChartKind::Sweep) && self.trials(scene).is_some_and(|trials| trials.has_work()))
     }
 
     /// Does about a millisecond of that work.
     pub fn work(&self, scene: &Scene) {
-        if let Some(mut trials) = self.trials(scene) {
+        if let Some((cache, run)) = self.unfinished(scene) {
+            cache.work(run);
+        } else if let Some(mut trials) = self.trials(scene) {
             trials.work();
         }
+    }
+
+    /// One of the scene's runs whose line has a gap, with its cache.
+    fn unfinished<'a>(&self, scene: &Scene<'a>) -> Option<(Rc<RunCache>, &'a Run)> {
+        self.caches.borrow().iter().rev().filter(|cache| cache.has_work()).find_map(|cache| {
+            let mut runs = scene.runs.iter().chain(&scene.replaced).map(|shown| shown.run);
+            Some((cache.clone(), runs.find(|run| Arc::ptr_eq(run.settings(), &cache.settings))?))
+        })
     }
 
     /// The range of each parameter that the focus's curve or contour is sure to show. None if it has neither.
@@ -110,13 +143,24 @@ impl ChartRenderer {
             }
             (ChartKind::Excess, _) => timeline::excess(runs, panel),
             (ChartKind::Rate, _) => timeline::rate(runs, panel),
+            (ChartKind::Accuracy, _) => timeline::accuracy(runs, panel),
+            (ChartKind::Track, _) => {
+                timeline::tracked(if parts > 1 { runs.in_order()[index] } else { runs.focus }, runs, panel)
+            }
+            (ChartKind::Weights, _) => weights::chart(runs, panel),
+            (ChartKind::Units, Some(model)) => units::chart(runs, model, panel),
+            (ChartKind::Images, Some(model)) if let Some(picture) = model.picture() => {
+                images::chart(runs, model, &picture, panel)
+            }
             (ChartKind::Curve, _) => curve::chart(runs, panel),
             (ChartKind::Contour, _) => contour::chart(runs, panel),
             (ChartKind::Paths, _) => contour::chart_of_one(mapped(runs)[index], runs, panel),
             (ChartKind::Surface, _) => surface::chart(runs, panel),
             (ChartKind::Fit, Some(model)) => fit::chart(runs, model, panel),
             (ChartKind::Sweep, _) if let Some(trials) = self.trials(runs.scene) => sweep::chart(runs, &trials, panel),
-            (ChartKind::Cost | ChartKind::Fit | ChartKind::Sweep, _) => timeline::cost(runs, panel),
+            (ChartKind::Cost | ChartKind::Fit | ChartKind::Units | ChartKind::Images | ChartKind::Sweep, _) => {
+                timeline::cost(runs, panel)
+            }
         }
     }
 
@@ -170,6 +214,7 @@ impl ChartRenderer {
 fn suitable(kinds: &[ChartKind], runs: &PlottedRuns) -> Vec<ChartKind> {
     let suits = |kind: &ChartKind| match kind {
         ChartKind::Sweep => swept_settings(runs.scene).is_some(),
+        ChartKind::Track => !runs.scene.track.is_empty(),
         kind => kind.suits(runs.focus.settings()).is_ok(),
     };
     kinds.iter().copied().filter(suits).collect()
@@ -181,11 +226,12 @@ fn swept_settings<'a>(scene: &Scene<'a>) -> Option<&'a Arc<Settings>> {
     settings.find(|settings| scene.sweep.is_some_and(|sweep| sweep.applies_to(settings)))
 }
 
-/// The charts for these kinds, with so many for the parameters.
-fn split(kinds: &[ChartKind], runs: &PlottedRuns, parameter_charts: usize) -> Vec<Part> {
+/// The charts for these kinds.
+fn split(kinds: &[ChartKind], runs: &PlottedRuns, shares: Shares) -> Vec<Part> {
     let parts_of = |&kind: &ChartKind| {
         let parts = match kind {
-            ChartKind::Parameters => parameter_charts,
+            ChartKind::Parameters => shares.parameter_charts,
+            ChartKind::Track if shares.is_track_by_run && runs.scene.track.len() > 1 => runs.scene.runs.len(),
             ChartKind::Paths => mapped(runs).len(),
             _ => 1,
         };
@@ -196,9 +242,7 @@ fn split(kinds: &[ChartKind], runs: &PlottedRuns, parameter_charts: usize) -> Ve
 
 /// The runs that get a map each.
 fn mapped<'a>(runs: &PlottedRuns<'a>) -> Vec<PlottedRun<'a>> {
-    let mut mapped: Vec<_> = runs.current().filter(|run| ChartKind::Paths.suits(run.settings()).is_ok()).collect();
-    mapped.sort_by_key(|run| run.index);
-    mapped
+    runs.in_order().into_iter().filter(|run| ChartKind::Paths.suits(run.settings()).is_ok()).collect()
 }
 
 /// Fits in as many of the kinds as it can. Parameters share a chart, if they can, before any kind is shed. If they
@@ -214,10 +258,14 @@ fn arrange(kinds: &[ChartKind], runs: &PlottedRuns, area: Rect) -> Vec<(Part, Re
             Some(_) => (1..=count.min(MOST_PARAMETER_CHARTS)).rev().collect(),
         };
         for parameter_charts in choices.into_iter().filter(|charts| *charts <= MOST_PARAMETER_CHARTS) {
-            let parts = split(kinds, runs, parameter_charts);
-            let requests: Vec<Request> = parts.iter().map(|part| request(*part, parts.len(), runs)).collect();
-            if let Some(areas) = layout::arrange(&requests, area) {
-                return parts.into_iter().zip(areas).collect();
+            // The runs' own charts of what is tracked matter more than the kinds after them.
+            let is_track_last = kinds.last() == Some(&ChartKind::Track);
+            for is_track_by_run in [true].into_iter().chain(is_track_last.then_some(false)) {
+                let parts = split(kinds, runs, Shares { parameter_charts, is_track_by_run });
+                let requests: Vec<Request> = parts.iter().map(|part| request(*part, parts.len(), runs)).collect();
+                if let Some(areas) = layout::arrange(&requests, area) {
+                    return parts.into_iter().zip(areas).collect();
+                }
             }
         }
     }
@@ -240,5 +288,18 @@ fn request(part: Part, charts: usize, runs: &PlottedRuns) -> Request {
         false if charts > 3 => 40,
         false => 28,
     };
-    Request { is_timeline: part.kind.is_timeline(), is_multiple: part.parts > 1, least_columns }
+    let needed = match part.kind {
+        ChartKind::Fit => runs.focus.run.objective().fit().map_or(0, fit::columns_for_classes),
+        ChartKind::Accuracy => 23,
+        ChartKind::Track => 30,
+        ChartKind::Weights => 35,
+        ChartKind::Units => 41,
+        ChartKind::Images => 44,
+        _ => 0,
+    };
+    Request {
+        is_timeline: part.kind.is_timeline(),
+        is_multiple: part.parts > 1,
+        least_columns: least_columns.max(needed as u16),
+    }
 }

@@ -27,6 +27,8 @@ pub struct Scene<'a> {
     pub axis: Axis,
     pub overlay: Option<Overlay>,
     pub sweep: Option<&'a Sweep>,
+    /// The formulas of the track chart, by their labels.
+    pub track: &'a IndexMap<String, String>,
     /// Whether to mark the exact minimum.
     pub reveal: bool,
     /// Whether labels may say in words what went wrong.

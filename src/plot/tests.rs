@@ -1,3 +1,5 @@
+mod networks;
+
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -12,6 +14,7 @@ use super::ChartKind::{Contour, Cost, Curve, Excess, Fit, Parameters, Rate, Surf
 use super::*;
 use crate::data::generate;
 use crate::descent::{Run, Settings, Tables};
+use crate::lesson::BuiltIn;
 use crate::notation::{Charset, Colours, Theme};
 
 const SQUARE: &str = "function = 'x^2'; start = { x = 1 }; rate = 0.1; steps = 20";
@@ -26,6 +29,7 @@ struct Fixture {
     runs: Vec<Run>,
     replaced: Option<Run>,
     view: IndexMap<String, [f64; 2]>,
+    track: IndexMap<String, String>,
     axis: Axis,
     hidden: bool,
     turn: i32,
@@ -42,7 +46,10 @@ fn run(keys: &str) -> Run {
     };
     let many = if keys.contains("'many'") { 20_000 } else { 1 };
     let tables = [("rows", 100, 1), ("few", 6, 2), ("many", many, 3)];
-    let tables: Tables = tables.map(|(name, rows, seed)| (name.to_owned(), table(rows, seed))).into();
+    let mut tables: Tables = tables.map(|(name, rows, seed)| (name.to_owned(), table(rows, seed))).into();
+    for (name, built_in) in [("digits", BuiltIn::Digits), ("penguins", BuiltIn::Penguins)] {
+        tables.extend(keys.contains(name).then(|| (name.to_owned(), Arc::new(built_in.read().unwrap()))));
+    }
     let keys =
         keys.split(';').map(|key| toml::from_str(key).unwrap()).reduce(|a: crate::descent::Changes, b| a.with(&b));
     Run::new(Arc::new(Settings::new(keys.unwrap(), Arc::new(tables)).unwrap()))
@@ -70,6 +77,7 @@ impl Fixture {
             axis: self.axis,
             overlay: self.overlay,
             sweep: self.sweep.as_ref(),
+            track: &self.track,
             reveal: !self.hidden,
             has_verdicts: true,
             turn: self.turn,
@@ -422,7 +430,8 @@ fn finish(fixture: &Fixture) -> usize {
 fn a_sweep_finds_the_rate_that_lands_at_once_and_the_rates_that_climb() {
     // On 2x², a rate of 1/4 lands on the minimum, and any above 1/2 climbs.
     let fixture = sweeping("function = '2*x^2'; start = { x = 1 }; rate = 0.1; steps = 3", &[("rate", [0.0, 1.0])]);
-    assert!(fixture.alone(ChartKind::Sweep).contains("working"));
+    let first_frame = fixture.buffer(ChartKind::Sweep, Charset::Ascii, Colours::None);
+    assert!(first_frame.content.iter().map(|cell| cell.symbol()).collect::<String>().contains("working"));
     finish(&fixture);
     assert!(fixture.alone(ChartKind::Sweep).contains("best 0.25"));
     let buffer = fixture.buffer(ChartKind::Sweep, Charset::Ascii, Colours::None);
@@ -522,8 +531,10 @@ fn awkward() -> impl Strategy<Value = String> {
     ];
     let fit = (prop::sample::select(vec![LINE, PLANE, WIDE, constant]), prop::sample::select(extras.to_vec()))
         .prop_map(|(fit, extra)| format!("{fit}; {extra}"));
+    let network = prop::sample::select(networks::SMALL.to_vec()).prop_map(str::to_owned);
     let rates = prop::sample::select(vec!["1e-300", "0.01", "0.5", "1", "30", "1e30", "'1/(1 + t)'"]);
-    (prop_oneof![function, fit], rates).prop_map(|(problem, rate)| format!("{problem}; rate = {rate}; steps = 700"))
+    (prop_oneof![function, fit, network], rates)
+        .prop_map(|(problem, rate)| format!("{problem}; rate = {rate}; steps = 700"))
 }
 
 proptest! {
@@ -532,7 +543,7 @@ proptest! {
     #[test]
     fn any_run_fits_any_area(
         keys in prop::collection::vec(awkward(), 1..4),
-        kinds in prop::sample::subsequence(ChartKind::ALL.to_vec(), 0..=8),
+        kinds in prop::sample::subsequence(ChartKind::ALL.to_vec(), 0..=12),
         size in (prop_oneof![0..14u16, 0..170u16], prop_oneof![0..7u16, 0..40u16]),
         (step, turn, ascii, rows) in (prop_oneof![0..5u64, 0..800u64], any::<i32>(), any::<bool>(), any::<bool>()),
         colours in prop::sample::select(vec![Colours::None, Colours::Indexed]),
@@ -541,7 +552,8 @@ proptest! {
         let mut runs: Vec<Run> = keys.iter().map(|keys| run(keys)).collect();
         let replaced = (runs.len() > 2).then(|| runs.remove(2));
         let axis = if rows { Axis::Rows } else { Axis::Steps };
-        let fixture = Fixture { runs, replaced, turn, axis, overlay, ..Fixture::default() }.at(step);
+        let track = [("size", "norm(g)"), ("none", "ln(-1 - step)")].map(|(label, text)| (label.into(), text.into())).into();
+        let fixture = Fixture { runs, replaced, turn, axis, overlay, track, ..Fixture::default() }.at(step);
         let charset = if ascii { Charset::Ascii } else { Charset::Unicode };
         for kinds in kinds.chunks(1).chain([&kinds[..]]) {
             let area = Rect::new(2, 1, size.0, size.1);

@@ -33,10 +33,13 @@ impl Charts<'_> {
         })
     }
 
-    /// The characters of the charts at this size, row by row.
+    /// The characters of the charts at this size, row by row, once all of their work is done.
     pub fn text(&self, columns: u16, rows: u16) -> Vec<String> {
-        let mut buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
-        self.render(buffer.area, &mut buffer);
+        let buffer = self.renderer.when_complete(&self.kinds, &self.scene, || {
+            let mut buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
+            self.render(buffer.area, &mut buffer);
+            buffer
+        });
         let row = |y: u16| {
             let (mut text, mut x) = (String::new(), 0);
             while x < columns {

@@ -212,13 +212,15 @@ impl Builder<'_> {
         Ok(rows)
     }
 
+    fn is_index(&self, column: usize) -> bool {
+        self.scope.indices.iter().any(|(_, index)| self.graph.columns_under(index.node).contains(&column))
+    }
+
     fn feature(&self, column: usize, rows: &Observations) -> Result<Feature, Fault> {
         let Source::Table(leaf) = &self.scope.sources[column] else { unreachable!("the target follows the features") };
         let is_measured =
             matches!(leaf, Leaf::Name(name) if self.formulas.table.iter().any(|table| table.column(name).is_some()));
-        let is_index =
-            || self.scope.indices.iter().any(|(_, index)| self.graph.columns_under(index.node).contains(&column));
-        if self.keys.standardize != Some(true) || !is_measured || is_index() {
+        if self.keys.standardize != Some(true) || !is_measured || self.is_index(column) {
             return Ok(Feature { name: label(leaf), scale: None });
         }
         let (values, name) = (&rows.columns[column], label(leaf));
@@ -250,13 +252,16 @@ impl Builder<'_> {
         }
         let is_small = shape == Shape::Number && self.start.theta.len() <= FEW_PARAMETERS;
         let numbered = (0..shape.size()).map(|class| class.to_string());
+        let is_class = |target: &f64| (0.0..shape.size() as f64).contains(target) && target.fract() == 0.0;
+        let has_classes = shape != Shape::Number && rows.columns[features.len()].iter().all(is_class);
+        // A class that no row has may still have a score.
+        let mut classes = target.classes.unwrap_or_default();
+        classes.extend(numbered.skip(classes.len()));
         Ok(Arc::new(Model {
+            has_index: (0..features.len()).any(|column| self.is_index(column)),
             features,
             target: target.name,
-            classes: match loss {
-                Loss::Softmax => target.classes.unwrap_or_else(|| numbered.collect()),
-                _ => Vec::new(),
-            },
+            classes: if has_classes { classes } else { Vec::new() },
             loss,
             prediction,
             slopes: is_small.then(|| self.graph.gradient(prediction, &self.inputs)),

@@ -72,6 +72,8 @@ pub(super) struct Model {
     pub features: Vec<Feature>,
     pub target: String,
     pub classes: Vec<String>,
+    /// Whether a column picks entries of an array, as `user` does in `u[user]`.
+    pub has_index: bool,
     pub loss: Loss,
     pub prediction: Node,
     /// The prediction's slope along each parameter, where it is one number and the parameters are few.

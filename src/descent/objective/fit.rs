@@ -10,9 +10,9 @@ use crate::formula::{Array, Columns, Precision, Program, Range, RowUse, Rows, Sh
 /// Columns are as the model sees them: standardized where [`Feature::scale`] says so.
 #[derive(Clone, Copy, Debug)]
 pub struct Fit<'a> {
-    objective: &'a Objective,
-    data: &'a Data,
-    model: &'a Model,
+    pub(super) objective: &'a Objective,
+    pub(super) data: &'a Data,
+    pub(super) model: &'a Model,
 }
 
 impl Objective {
@@ -36,9 +36,19 @@ impl<'a> Fit<'a> {
         self.model.loss
     }
 
-    /// The name of each class, under softmax loss.
+    /// The name of each class, where the model gives a score for each. Otherwise there are none.
     pub fn classes(self) -> &'a [String] {
         &self.model.classes
+    }
+
+    /// Whether each row is classed rightly or wrongly, as it is under logistic and softmax loss.
+    pub fn has_accuracy(self) -> bool {
+        matches!(self.loss(), Loss::Logistic | Loss::Softmax)
+    }
+
+    /// Whether a column picks entries of an array, so that the model has no value between its whole numbers.
+    pub fn has_index(self) -> bool {
+        self.model.has_index
     }
 
     /// The numbers that the model gives for each row.
@@ -81,12 +91,6 @@ impl<'a> Fit<'a> {
     /// several scores it is the number of the highest.
     pub fn predictions(self, theta: &[f64], rows: &[u32]) -> Vec<f64> {
         self.predict(theta, &self.data.rows.columns, Rows::Listed(rows))
-    }
-
-    /// The same for any points, given as a column for each feature.
-    pub fn predictions_at(self, theta: &[f64], features: Vec<Vec<f64>>) -> Vec<f64> {
-        let rows = Rows::First(features.first().map_or(1, Vec::len));
-        self.predict(theta, &features.into_iter().map(Arc::new).collect::<Vec<_>>(), rows)
     }
 
     fn predict(self, theta: &[f64], columns: &Columns, rows: Rows) -> Vec<f64> {
@@ -137,14 +141,26 @@ impl<'a> Fit<'a> {
     }
 
     fn accuracy_on(self, rows: &Observations, theta: &[f64]) -> Option<f64> {
-        let class: fn(f64) -> f64 = match self.loss() {
-            Loss::Logistic => |log_odds| f64::from(log_odds > 0.0),
-            Loss::Softmax => |highest| highest,
-            Loss::Squared | Loss::Absolute | Loss::Written => return None,
-        };
-        let pairs =
-            self.predict(theta, &rows.columns, rows.all()).into_iter().zip(rows.columns[self.features().len()].iter());
-        Some(pairs.filter(|(predicted, target)| class(*predicted) == **target).count() as f64 / rows.count as f64)
+        self.has_accuracy().then_some(())?;
+        let pairs = self.guesses_on(rows, theta).into_iter().zip(rows.columns[self.features().len()].iter());
+        Some(pairs.filter(|(guess, target)| guess == *target).count() as f64 / rows.count as f64)
+    }
+
+    /// The class that a classifier picks for each row.
+    pub fn guesses(self, theta: &[f64]) -> Vec<f64> {
+        self.guesses_on(&self.data.rows, theta)
+    }
+
+    pub fn held_out_guesses(self, theta: &[f64]) -> Option<Vec<f64>> {
+        Some(self.guesses_on(self.data.holdout.as_ref()?, theta))
+    }
+
+    fn guesses_on(self, rows: &Observations, theta: &[f64]) -> Vec<f64> {
+        let predictions = self.predict(theta, &rows.columns, rows.all());
+        match self.loss() {
+            Loss::Logistic => predictions.into_iter().map(|log_odds| f64::from(log_odds > 0.0)).collect(),
+            _ => predictions,
+        }
     }
 }
 

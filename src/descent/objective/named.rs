@@ -35,6 +35,13 @@ impl NamedValue {
         self.program.set_inputs(0, theta);
         self.program.table(&self.columns, if self.is_per_row { rows } else { Rows::First(1) })
     }
+
+    /// The share of its entries that are 0 in all of these rows.
+    pub fn share_always_zero(&mut self, theta: &[f64], rows: Rows) -> f64 {
+        let (values, entries) = (self.values(theta, rows), self.shape.size());
+        let is_always_zero = |entry: &usize| values.iter().skip(*entry).step_by(entries).all(|value| *value == 0.0);
+        (0..entries).filter(is_always_zero).count() as f64 / entries as f64
+    }
 }
 
 impl Objective {

@@ -4,7 +4,7 @@ use super::batches::Pass;
 use super::history::Extremes;
 use super::schedule::Schedule;
 use super::search::search;
-use super::state::{State, distance};
+use super::state::{State, Step, distance};
 use crate::descent::objective::Programs;
 use crate::descent::rule::Applier;
 use crate::descent::{Method, RuleInputs, Settings};
@@ -26,6 +26,16 @@ pub struct Stepper {
     pub schedule: Schedule,
     pub cost: Programs,
     rule: Applier,
+}
+
+impl Step {
+    /// The step that comes after a state, whether or not the run goes on to take it.
+    pub fn after(state: &State, settings: &Settings) -> Self {
+        let (mut stepper, mut after) = (Stepper::default(), state.clone());
+        stepper.steps(settings, &mut after, state.step + 1, &mut Extremes::of(state, true));
+        let rows = stepper.pass.batch(settings.batching, state.step).0.map(<[u32]>::to_vec);
+        Self { before: state.clone(), after, rows }
+    }
 }
 
 impl Stepper {

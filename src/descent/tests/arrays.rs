@@ -133,3 +133,23 @@ fn a_probability_is_refused_where_the_loss_wants_a_score() {
     assert!(settings(&keys("b + w*sigmoid(hours)")).objective.fit().is_some());
     assert!(settings(&keys("b*sigmoid(w*hours)")).objective.fit().is_some());
 }
+
+#[test]
+fn a_tracked_gradient_and_the_step_length_are_those_of_the_next_step() {
+    let keys = "data = 'large'; model = 'v @ [1, x]'; target = 'y'; start = { v = [0, 0] }; rate = 0.01; batch = 1";
+    let mut run = Run::new(settings(keys));
+    for step in 0..7 {
+        let tracked = Measure::tracked("rate*norm(g)", run.settings()).unwrap().value(run.settings(), run.state());
+        let (length, before) = (measure(&run, "step_length"), run.parameters().to_vec());
+        run.seek(step + 1);
+        let moved = (run.parameters()[0] - before[0]).hypot(run.parameters()[1] - before[1]);
+        assert!((tracked - moved).abs() < 1e-12 && (length - moved).abs() < 1e-12, "{tracked} {length} {moved}");
+    }
+}
+
+#[test]
+fn a_unit_is_dead_only_if_it_is_zero_on_every_row() {
+    let keys = "data = 'study'; define = { h = 'relu(w*(hours - 2))' }; model = 'sum(h)'; target = 'score'; rate = 0.1";
+    let run = Run::new(settings(&format!("{keys}; start = {{ w = [1, -1, 0, 2] }}")));
+    assert_eq!(measure(&run, "dead.h"), 0.25);
+}

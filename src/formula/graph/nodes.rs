@@ -135,6 +135,23 @@ impl Graph {
         self.under(&[node]).into_iter().filter_map(column).collect()
     }
 
+    /// The inputs that the node's value is computed from, each as the place of its first entry.
+    pub fn inputs_under(&self, node: Node) -> Vec<usize> {
+        let input = |node: Node| if let Kind::Input(first) = self.kind(node) { Some(first) } else { None };
+        self.under(&[node]).into_iter().filter_map(input).collect()
+    }
+
+    /// Whether `node` is `part`, or is computed from it.
+    pub fn uses(&self, node: Node, part: Node) -> bool {
+        self.under(&[node]).contains(&part)
+    }
+
+    /// The left and right sides of each matrix product that the node is computed from.
+    pub fn products_under(&self, node: Node) -> Vec<[Node; 2]> {
+        let products = self.under(&[node]).into_iter().filter(|node| self.kind(*node) == Kind::Product);
+        products.map(|node| [self.operands(node)[0], self.operands(node)[1]]).collect()
+    }
+
     /// The most numbers that the node, or any that it is computed from, has for each row.
     pub fn widest_row(&self, node: Node) -> usize {
         let per_row = self.under(&[node]).into_iter().filter(|node| self.is_per_row(*node));

@@ -97,8 +97,9 @@ impl<'a> Charted<'a> {
         Some((if overlay == Overlay::Nudge { "nudge" } else { "slide" }, overlay.turns()?))
     }
 
-    /// Whether a sweep that is on show has trials left to run.
+    /// Whether a chart that is on show has yet to be filled in.
     pub fn has_work(self) -> bool {
-        self.display.sweep.is_some() && self.view.renderer.has_work(&self.kinds(), &self.scene())
+        let kinds = if self.display.sweep.is_some() { self.kinds() } else { Vec::new() };
+        self.view.renderer.has_work(&kinds, &self.scene())
     }
 }

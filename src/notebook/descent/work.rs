@@ -1,4 +1,4 @@
-//! The work that keys ask for: stepping the runs, judging a challenge, and filling in a ladder, a table or a sweep.
+//! The work that keys ask for: stepping the runs, judging a challenge, and filling in a ladder, a table or a chart.
 //! It comes in slices of about a millisecond, so that the keyboard is never kept waiting.
 
 use std::time::{Duration, Instant};
@@ -7,6 +7,7 @@ use super::kiosk;
 use super::mode::Mode;
 use super::runs::Runs;
 use super::state::OpenDescent;
+use crate::plot::Scene;
 use crate::progress::Attempt;
 
 /// The slices of work done within the key press that asks for it. What is left over is done between keys.
@@ -17,7 +18,9 @@ impl OpenDescent {
         self.runs.is_busy()
             || self.is_checking_goal()
             || match (&self.mode, &self.table) {
-                (Mode::Ladder(ladder), _) => ladder.is_busy(),
+                (Mode::Ladder(ladder), _) => {
+                    ladder.is_busy() || self.charts.renderer.has_work(&[], &self.scene_on_show())
+                }
                 (_, Some(table)) => table.is_busy(self.run()),
                 (_, None) => self.charted().has_work(),
             }
@@ -52,13 +55,25 @@ impl OpenDescent {
             }
         } else if self.is_checking_goal() {
             self.check_goal(Duration::from_millis(1));
-        } else if let Mode::Ladder(ladder) = &mut self.mode {
+        } else if let Mode::Ladder(ladder) = &mut self.mode
+            && ladder.is_busy()
+        {
             ladder.diagnose_next();
-        } else if let Some(table) = &mut self.table {
+        } else if let Some(table) = &mut self.table
+            && !matches!(self.mode, Mode::Ladder(_))
+        {
             table.work(self.runs.focused());
         } else {
-            self.charts.renderer.work(&self.charted().scene());
+            self.charts.renderer.work(&self.scene_on_show());
         }
+    }
+
+    fn scene_on_show(&self) -> Scene<'_> {
+        let mut charted = self.charted();
+        if let Mode::Ladder(ladder) = &self.mode {
+            charted.runs = &ladder.runs;
+        }
+        charted.scene()
     }
 
     /// Lets play take the steps that fall due. Steps that cannot keep up set the pace.

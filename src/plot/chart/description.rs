@@ -15,6 +15,8 @@ pub struct Chart {
     pub notes: Vec<String>,
     /// In order of need: the last entries are left out of a narrow title.
     pub legend: Vec<Key>,
+    /// Entries that the chart cannot be read without. They get a row of their own, under the title.
+    pub key_row: Vec<Key>,
     /// The names of the bottom axis and, unless the title says it, the upright one. A 3-D view draws its own axes.
     pub axes: Option<[String; 2]>,
     pub x: Scale,
@@ -27,7 +29,17 @@ pub struct Chart {
 impl Chart {
     pub fn new(title: impl Into<String>, axes: [String; 2], x: Scale, y: Scale) -> Self {
         let notes = Vec::from_iter((x.is_log() || y.is_log()).then(|| "log".to_owned()));
-        Self { title: title.into(), notes, legend: Vec::new(), axes: Some(axes), x, y, fill: None, marks: Vec::new() }
+        Self {
+            title: title.into(),
+            notes,
+            legend: Vec::new(),
+            key_row: Vec::new(),
+            axes: Some(axes),
+            x,
+            y,
+            fill: None,
+            marks: Vec::new(),
+        }
     }
 
     /// A chart on linear scales that cover these extents.
@@ -75,9 +87,9 @@ impl Chart {
         self.legend.push(Key::Line(stroke, role, meaning.into()));
     }
 
-    /// Says which shade stands for each of so many classes.
-    pub fn explain_regions(&mut self, classes: usize) {
-        for class in (0..classes as u8).rev() {
+    /// Says which shade stands for each of two classes.
+    pub fn explain_regions(&mut self) {
+        for class in [1, 0] {
             let shades = vec![Shade::Class { class, is_sure: true }; 2];
             self.legend.push(Key::Shades(String::new(), shades, format!("says {class}")));
         }

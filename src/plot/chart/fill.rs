@@ -4,6 +4,10 @@
 pub const BANDS: u8 = 7;
 /// The degrees of light on a surface, from shadow to full light.
 pub const LIGHTS: u8 = 5;
+/// The degrees of size on each side of 0.
+pub const LEVELS: i8 = 4;
+/// The degrees of ink in a picture, from none to full.
+pub const INKS: u8 = 6;
 
 /// What a pixel stands for. Each renderer chooses a colour or a character for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,19 +28,27 @@ pub enum Shade {
     Sheet { is_light: bool },
     /// Where a classifier picks this class.
     Class { class: u8, is_sure: bool },
+    /// A weight, or a unit's value, on a scale that runs both ways from 0.
+    Signed(i8),
+    /// A pixel of a row that is a picture.
+    Ink(u8),
+    /// Behind a count of rows that are classed rightly, or wrongly.
+    Count { is_right: bool, is_large: bool },
 }
 
 #[derive(Clone, Debug)]
 pub struct Fill {
     /// Pixels across and up. Each is a whole multiple of the plot's cells.
     pub size: [usize; 2],
+    /// Whether it is made of rectangles, whose corners must stay sharp.
+    pub is_blocky: bool,
     /// Row by row, from the bottom.
     shades: Vec<Shade>,
 }
 
 impl Fill {
     pub fn empty(size: [usize; 2]) -> Self {
-        Self { size, shades: vec![Shade::Empty; size[0] * size[1]] }
+        Self { size, is_blocky: false, shades: vec![Shade::Empty; size[0] * size[1]] }
     }
 
     /// `shade` is given the middle of each pixel, as shares of the way across and up.
@@ -46,16 +58,28 @@ impl Fill {
         for y in 0..size[1] {
             shades.extend((0..size[0]).map(|x| shade([share(x, 0), share(y, 1)])));
         }
-        Self { size, shades }
+        Self { size, is_blocky: false, shades }
+    }
+
+    #[must_use]
+    pub fn blocky(self) -> Self {
+        Self { is_blocky: true, ..self }
     }
 
     #[must_use]
     pub fn map(&self, change: impl Fn(Shade) -> Shade) -> Self {
-        Self { size: self.size, shades: self.shades.iter().copied().map(change).collect() }
+        Self { shades: self.shades.iter().copied().map(change).collect(), ..*self }
     }
 
     pub fn get(&self, [x, y]: [usize; 2]) -> Shade {
         self.shades[y * self.size[0] + x]
+    }
+
+    /// Copies another picture into this one, with its bottom left pixel at `corner`.
+    pub fn paste(&mut self, picture: &Self, corner: [usize; 2]) {
+        for (y, row) in picture.shades.chunks(picture.size[0]).enumerate() {
+            self.shades[(corner[1] + y) * self.size[0] + corner[0]..][..row.len()].copy_from_slice(row);
+        }
     }
 
     /// Shades the pixels of a column whose middles lie between two heights, as far as they are in the picture.

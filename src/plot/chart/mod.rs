@@ -6,6 +6,6 @@ mod mark;
 mod panel;
 
 pub use description::Chart;
-pub use fill::{BANDS, Fill, LIGHTS, Shade};
+pub use fill::{BANDS, Fill, INKS, LEVELS, LIGHTS, Shade};
 pub use mark::{GAP, Key, Mark, Point, Stroke, Symbol, marker, series_role};
 pub use panel::{Medium, Panel};

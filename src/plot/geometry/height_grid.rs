@@ -1,6 +1,7 @@
 //! Heights on a grid over two variables, and the lines along which they are level.
 
 use crate::descent::{Evaluator, Objective};
+use crate::formula::Array;
 use crate::notation::digits;
 use crate::plot::chart::{BANDS, GAP, Point};
 use crate::plot::runs::budget::{affordable_rows, affordable_sample, estimated_nanos};
@@ -62,6 +63,23 @@ impl HeightGrid {
             heights.extend(row.map(|height| if height.abs() < 1e300 { height } else { f64::NAN }));
         }
         Self { extents, counts, heights }
+    }
+
+    /// The first and the second coordinates of a grid's points.
+    pub fn points(extents: [Extent; 2], counts: [usize; 2]) -> [Vec<f64>; 2] {
+        let across = (0..counts[1]).flat_map(|_| extents[0].evenly_spaced(counts[0]));
+        let up = extents[1].evenly_spaced(counts[1]).flat_map(|y| std::iter::repeat_n(y, counts[0]));
+        [across.collect(), up.collect()]
+    }
+
+    /// A grid for each column of a table that has a row for each of those points.
+    pub fn of_columns(extents: [Extent; 2], counts: [usize; 2], table: &Array) -> Vec<Self> {
+        let columns = table.shape.sides()[1];
+        let grid = |column: usize| {
+            let mut heights = table.values.iter().copied().skip(column).step_by(columns).cycle();
+            Self::new(extents, counts, |_| heights.next().unwrap_or(f64::NAN))
+        };
+        (0..columns).map(grid).collect()
     }
 
     /// The cost on a grid of so many points, or on a coarser one if that would take too long.

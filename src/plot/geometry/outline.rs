@@ -12,7 +12,7 @@ type Corner = [usize; 2];
 
 /// Each shade with the closed outlines of its regions and of their holes, in pixels.
 pub fn outlines(fill: &Fill) -> Vec<(Shade, Vec<Vec<Point>>)> {
-    borders(fill).into_iter().map(|(shade, edges)| (shade, join(edges))).collect()
+    borders(fill).into_iter().map(|(shade, edges)| (shade, join(edges, fill.is_blocky))).collect()
 }
 
 /// For each shade, the sides of its pixels that face another shade, each running anticlockwise round its pixel.
@@ -36,16 +36,17 @@ fn borders(fill: &Fill) -> BTreeMap<Shade, BTreeMap<Corner, Vec<Corner>>> {
 
 /// Follows edges from corner to corner until each loop closes. The middles of the edges make a smoother line
 /// than their ends.
-fn join(mut edges: BTreeMap<Corner, Vec<Corner>>) -> Vec<Vec<Point>> {
+fn join(mut edges: BTreeMap<Corner, Vec<Corner>>, keeps_corners: bool) -> Vec<Vec<Point>> {
     let mut loops = Vec::new();
     for start in edges.keys().copied().collect::<Vec<_>>() {
         let (mut corner, mut points) = (start, Vec::new());
         while let Some(next) = edges.get_mut(&corner).and_then(Vec::pop) {
-            points.push([0, 1].map(|axis| (corner[axis] + next[axis]) as f64 / 2.0));
+            let from = if keeps_corners { next } else { corner };
+            points.push([0, 1].map(|axis| (from[axis] + next[axis]) as f64 / 2.0));
             corner = next;
         }
         points.extend(points.first().copied());
-        loops.push(simplified(&points, TOLERANCE));
+        loops.push(simplified(&points, if keeps_corners { 0.1 } else { TOLERANCE }));
     }
     loops.retain(|points| points.len() > 3);
     loops

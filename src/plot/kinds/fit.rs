@@ -4,28 +4,43 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::fit_rows::{FitRows, even_sample, model, sharing_the_data};
-use super::{cloud, regions};
+use super::{classes, cloud, regions};
 use crate::descent::{Fit, Loss};
-use crate::notation::Role;
+use crate::notation::{Role, width};
 use crate::plot::chart::{Chart, Fill, GAP, Panel, Point, Shade, Stroke, Symbol};
+use crate::plot::kind::FitForm;
 use crate::plot::runs::{PlottedRun, PlottedRuns, Quantity};
 use crate::plot::scale::{Extent, Scale, Spacing};
 
 const TITLE: &str = "Data and model";
 /// A model's swings are shown up to so many times the spread of the targets beyond them.
 const MOST_SWING: f64 = 2.0;
+/// This leaves room for one more chart on a screen of 80 columns.
+const MOST_COLUMNS_FOR_CLASSES: usize = 50;
 
 pub fn chart<'a>(runs: &PlottedRuns<'a>, fit: Fit<'a>, panel: Panel) -> Chart {
     let runs = sharing_the_data(runs, fit);
     let rows = || FitRows::new(runs.focus, fit, (panel.columns * panel.rows).clamp(400, 3000));
-    match (fit.features().len(), fit.loss() == Loss::Logistic) {
-        (1, false) => curve_through_rows(&runs, &rows(), panel),
-        (1, true) => curve_of_probability(&runs, &rows(), panel),
-        (2, false) => cloud::chart(&runs, fit, panel),
-        (2, true) => regions::chart(&runs, &rows(), panel),
-        (_, false) => predicted_against_actual(&runs, &rows(), panel),
-        (_, true) => probability_by_class(&runs, &rows(), panel),
+    match FitForm::of(fit) {
+        FitForm::Curve => curve_through_rows(&runs, &rows(), panel),
+        FitForm::ProbabilityCurve => curve_of_probability(&runs, &rows(), panel),
+        FitForm::Cloud => cloud::chart(&runs, fit, panel),
+        FitForm::Regions => regions::chart(&runs, &rows(), panel),
+        FitForm::ProbabilityByClass => probability_by_class(&runs, &rows(), panel),
+        FitForm::ClassesAlongColumn if classes::have_room(fit, panel) => {
+            classes::along_one_column(&runs, &rows(), panel)
+        }
+        FitForm::Confusion if classes::have_room(fit, panel) => classes::confusion(&runs, fit, panel),
+        FitForm::PredictedAgainstActual | FitForm::ClassesAlongColumn | FitForm::Confusion => {
+            predicted_against_actual(&runs, &rows(), panel)
+        }
     }
+}
+
+/// The columns that the chart needs in order to name the classes, where it has to.
+pub fn columns_for_classes(fit: Fit) -> usize {
+    let for_keys: usize = fit.classes().iter().map(|name| width(name) + regions::KEY_COLUMNS).sum();
+    for_keys.min(MOST_COLUMNS_FOR_CLASSES)
 }
 
 fn probability(log_odds: f64) -> f64 {
@@ -124,7 +139,7 @@ fn region(probability: f64) -> Shade {
 fn fill_with_strip(chart: &mut Chart, strip: &Fill, panel: Panel) {
     let shade = |[share, _]: Point| strip.get([(share * strip.size[0] as f64) as usize, 0]);
     chart.fill = Some(Rc::new(Fill::from_fn(chart.pixels(panel), shade)));
-    chart.explain_regions(2);
+    chart.explain_regions();
 }
 
 fn draw_curves<'a>(chart: &mut Chart, runs: &PlottedRuns<'a>, rows: &FitRows<'a>, panel: Panel) -> Vec<Vec<Point>> {
@@ -181,9 +196,7 @@ fn predicted_against_actual(runs: &PlottedRuns, rows: &FitRows, panel: Panel) ->
 /// Any number of columns and two classes. A perfect model puts each class on its own side.
 fn probability_by_class(runs: &PlottedRuns, rows: &FitRows, panel: Panel) -> Chart {
     let predictions = predictions(runs, rows);
-    // Each class is fanned out a little, so that its rows do not all lie on one line.
-    let jitter = |row: u32| 0.6 * ((f64::from(row) * 0.618).fract() - 0.5);
-    let place = |row: u32| [probability(predictions[&row]), rows.target(row) + jitter(row)];
+    let place = |row: u32| [probability(predictions[&row]), rows.target(row) + classes::jitter(row)];
     let y = Scale::new(Extent::of([-0.3, 1.3]), Spacing::Whole, panel.plot_height());
     let x = Scale::new(Extent::of([0.0, 1.0]), Spacing::Linear, panel.plot_width(&y));
     let mut chart = Chart::new("Chance of class 1", ["p".to_owned(), "class".to_owned()], x, y);

@@ -1,7 +1,8 @@
 //! The rows that a chart of a fit shows, and models' values, both in the data's own units.
 
-use crate::descent::{Fit, Loss};
-use crate::notation::{Role, count};
+use crate::descent::{Feature, Fit, Loss};
+use crate::formula::Array;
+use crate::notation::{Line, Role, count};
 use crate::plot::chart::{Chart, Panel, Point, Symbol};
 use crate::plot::runs::{PlottedRun, PlottedRuns};
 use crate::plot::scale::Extent;
@@ -95,6 +96,14 @@ pub fn class_role(class: usize) -> Role {
     Role::Class((class % 256) as u8)
 }
 
+/// The name of each of a classifier's classes, cut to so many columns.
+pub fn class_names(fit: Fit, columns: usize, panel: Panel) -> Vec<String> {
+    match fit.classes() {
+        [] => vec!["0".to_owned(), "1".to_owned()],
+        names => names.iter().map(|name| Line::plain(name).fitted(columns.max(1), panel.charset()).text()).collect(),
+    }
+}
+
 /// At most so many indices below `all`, each from its own stretch, at an offset that no period in the data follows.
 pub fn even_sample(all: usize, most: usize) -> impl Iterator<Item = usize> {
     let stretch = (all as f64 / most.max(1) as f64).max(1.0);
@@ -111,6 +120,7 @@ pub fn sharing_the_data<'a>(runs: &PlottedRuns<'a>, fit: Fit) -> PlottedRuns<'a>
             other.settings().keys.data == runs.focus.settings().keys.data
                 && own.target_name() == fit.target_name()
                 && (own.loss() == Loss::Logistic) == (fit.loss() == Loss::Logistic)
+                && own.classes() == fit.classes()
                 && own.features().iter().all(|own| fit.features().iter().any(|feature| feature.name == own.name))
         })
     })
@@ -129,4 +139,15 @@ pub fn model<'a>(plotted: PlottedRun<'a>, theta: &[f64], shared: Fit<'a>) -> imp
         }
         predict(&inputs)
     }
+}
+
+/// A run's scores, or a defined name's values, with a row for each of some points. The points are given as a column for
+/// each feature of `shared`, in its own units.
+pub fn values_at(plotted: PlottedRun, name: Option<&str>, shared: Fit, points: &[Vec<f64>]) -> Option<Array> {
+    let fit = plotted.run.objective().fit()?;
+    let column = |feature: &Feature| {
+        let own = &points[shared.features().iter().position(|other| other.name == feature.name)?];
+        Some(own.iter().map(|value| feature.scale.map_or(*value, |scale| scale.apply(*value))).collect())
+    };
+    fit.values_at(name, plotted.run.parameters(), fit.features().iter().map(column).collect::<Option<_>>()?)
 }

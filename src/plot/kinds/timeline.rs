@@ -1,11 +1,12 @@
-//! Charts against the step: cost, excess, parameters and rate.
+//! Charts against the step: cost, excess, accuracy, parameters, rate and tracked formulas.
 
 use std::collections::HashSet;
 
 use super::time_axis::TimeAxis;
 use super::value_axis::{Series, ValueAxis};
+use crate::descent::Fit;
 use crate::notation::{Role, count, digits, width};
-use crate::plot::chart::{Chart, GAP, Key, Panel, Point, Stroke, Symbol, series_role};
+use crate::plot::chart::{Chart, GAP, Key, Medium, Panel, Point, Stroke, Symbol, series_role};
 use crate::plot::runs::{PlottedRun, PlottedRuns, Quantity};
 use crate::plot::scale::{Extent, Scale, Spacing};
 
@@ -21,6 +22,8 @@ struct Curve<'a> {
     symbols: Option<[Symbol; 2]>,
     /// What is written beside its end.
     name: Option<String>,
+    /// If not, the chart only makes room for it.
+    is_drawn: bool,
 }
 
 impl<'a> Curve<'a> {
@@ -28,7 +31,7 @@ impl<'a> Curve<'a> {
     fn of(run: PlottedRun<'a>, quantity: Quantity, runs: &PlottedRuns) -> Self {
         let is_over = runs.is_comparison() && runs.current().all(|plotted| plotted.run.ending().is_some());
         let symbols = run.index.map(|index| [Symbol::Series(index), Symbol::Visited(index)]);
-        Self { run, quantity, role: run.role(), symbols, name: is_over.then(|| run.label.to_owned()) }
+        Self { run, quantity, role: run.role(), symbols, name: is_over.then(|| run.label.to_owned()), is_drawn: true }
     }
 
     fn of_each(runs: &PlottedRuns<'a>, quantity: Quantity) -> Vec<Self> {
@@ -37,19 +40,83 @@ impl<'a> Curve<'a> {
 }
 
 pub fn cost(runs: &PlottedRuns, panel: Panel) -> Chart {
-    let holdout = |run| Curve {
-        role: if runs.is_comparison() { PlottedRun::role(run) } else { Role::Highlight },
+    with_held_out("Cost", [Quantity::Cost, Quantity::Holdout], runs, panel)
+}
+
+/// A quantity of the rows that are descended, beside the same of those that are held out.
+fn with_held_out(subject: &str, [own, held_out]: [Quantity; 2], runs: &PlottedRuns, panel: Panel) -> Chart {
+    let held_out = |run| Curve {
+        role: held_out_role(run, runs),
         symbols: Some([Symbol::Holdout; 2]),
         name: None,
-        ..Curve::of(run, Quantity::Holdout, runs)
+        ..Curve::of(run, held_out, runs)
     };
     let mut curves: Vec<Curve> =
-        runs.current().filter(|run| run.settings().keys.holdout.is_some()).map(holdout).collect();
+        runs.current().filter(|run| run.settings().keys.holdout.is_some()).map(held_out).collect();
     let key = curves.last().map(|last| Key::Symbol(Symbol::Holdout, last.role, "held out".into()));
-    curves.extend(Curve::of_each(runs, Quantity::Cost));
-    let mut chart = plot("Cost", &curves, runs, panel);
+    curves.extend(Curve::of_each(runs, own));
+    let mut chart = plot(subject, &curves, runs, panel);
     chart.legend.splice(0..0, key);
     chart
+}
+
+fn held_out_role(run: PlottedRun, runs: &PlottedRuns) -> Role {
+    if runs.is_comparison() { run.role() } else { Role::Highlight }
+}
+
+pub fn accuracy(runs: &PlottedRuns, panel: Panel) -> Chart {
+    let runs = runs.only(|run| run.run.objective().fit().is_some_and(Fit::has_accuracy));
+    let mut chart = with_held_out("Accuracy", [Quantity::Accuracy, Quantity::HoldoutAccuracy], &runs, panel);
+    chart.y.ticks.retain(|tick| (0.0..=100.0).contains(&tick.value));
+    chart.y.ticks.iter_mut().for_each(|tick| tick.label.push('%'));
+    if !runs.is_comparison() {
+        chart.legend = runs.legend();
+    }
+
+    // The lines mostly end too close together to be read, so their values are listed in the space under them.
+    let listed = runs.in_order().into_iter().filter(|run| runs.scene.runs.len() <= 4 || runs.is_focus(*run));
+    let lines: Vec<(String, Role)> = listed.flat_map(|run| accuracies(run, &runs, panel)).collect();
+    let [right, top] = [chart.x.cells, chart.y.cells].map(|cells| cells as f64);
+    for (nth, (text, role)) in lines.iter().enumerate() {
+        let (x, from_top) = (right - width(text) as f64 / 2.0, nth as f64 + 0.5);
+        let heights = [lines.len() as f64 - from_top, top - from_top, (top + lines.len() as f64) / 2.0 - from_top];
+        // An image does not know where its lines lie, so it is given no choice.
+        let choices = if panel.medium == Medium::Svg { 1 } else { heights.len() };
+        let places: Vec<Point> = heights[..choices].iter().map(|y| chart.point([x, *y])).collect();
+        chart.label(places, text, *role);
+    }
+    chart
+}
+
+/// A run's accuracy now, as lines of text.
+fn accuracies(run: PlottedRun, runs: &PlottedRuns, panel: Panel) -> Vec<(String, Role)> {
+    let value = |symbol: Symbol, quantity: Quantity| {
+        let percentage = run.cache.now(run.run, quantity);
+        // One mistake in thousands of rows must not be rounded away.
+        let shown = if percentage < 100.0 { format!("{:.1}", percentage.min(99.9)) } else { "100".to_owned() };
+        (!percentage.is_nan()).then(|| format!("{} {shown:>4}%", symbol.glyph(panel.charset())))
+    };
+    let own = value(Symbol::Series(run.index.unwrap_or(0)), Quantity::Accuracy).unwrap_or_default();
+    match value(Symbol::Holdout, Quantity::HoldoutAccuracy) {
+        None => vec![(own, run.role())],
+        Some(held_out) if runs.is_comparison() => vec![(format!("{own} {held_out}"), run.role())],
+        Some(held_out) => vec![(own + " training", run.role()), (held_out + " held out", held_out_role(run, runs))],
+    }
+}
+
+/// One formula has a line for each run. Several have a colour each, on a chart of just the run `shown`, whose scale
+/// is the same whichever run that is.
+pub fn tracked<'a>(shown: PlottedRun<'a>, runs: &PlottedRuns<'a>, panel: Panel) -> Chart {
+    let track = runs.scene.track;
+    if let (Some((label, formula)), 1) = (track.first(), track.len()) {
+        let curves: Vec<Curve> = runs.all.iter().map(|run| Curve::of(*run, run.cache.track(formula), runs)).collect();
+        return Chart { title: label.clone(), ..plot("", &curves, runs, panel) };
+    }
+    let title = if runs.is_comparison() { shown.label } else { "Tracked" };
+    let labels: Vec<String> = track.keys().cloned().collect();
+    let runs = runs.only(|run| !run.is_replaced() || !runs.is_comparison());
+    let quantity = |run: PlottedRun, nth: usize| Some(run.cache.track(&track[nth]));
+    coloured_by_name(title, &labels, quantity, shown, &runs, panel)
 }
 
 pub fn excess(runs: &PlottedRuns, panel: Panel) -> Chart {
@@ -87,36 +154,55 @@ pub fn can_share_a_scale(runs: &PlottedRuns) -> bool {
 
 /// The focus's parameters on one scale, each in a colour of its own. Of many, an even sample is shown.
 pub fn parameters(runs: &PlottedRuns, panel: Panel) -> Chart {
-    const TITLE: &str = "Parameters";
     let (focus, names) = (runs.focus, runs.focus.settings().names());
-    let runs = runs.only(|run| run.is_replaced());
     let shown = names.len().min(MOST_PARAMETERS);
-    let chosen: Vec<(usize, String)> =
-        (0..shown).map(|nth| nth * names.len() / shown).map(|index| (index, panel.symbol(&names[index]))).collect();
-    let legend_width: usize = chosen.iter().map(|(_, name)| width(name) + 4).sum();
-    let has_legend = TITLE.len() + legend_width <= panel.columns;
-
-    let mut curves = Vec::new();
-    for run in &runs.all {
-        for (nth, (index, name)) in chosen.iter().enumerate() {
-            let Some(own) = run.counterpart(focus, *index) else { continue };
-            let mut curve = Curve::of(*run, Quantity::Parameter(own), &runs);
-            if !run.is_replaced() {
-                curve.role = series_role(nth);
-                curve.symbols = Some([Symbol::Series(nth), Symbol::Visited(nth)]);
-                curve.name = (!has_legend).then(|| name.clone());
-            }
-            curves.push(curve);
-        }
+    let chosen: Vec<usize> = (0..shown).map(|nth| nth * names.len() / shown).collect();
+    let labels: Vec<String> = chosen.iter().map(|index| panel.symbol(&names[*index])).collect();
+    let quantity = |run: PlottedRun, nth: usize| run.counterpart(focus, chosen[nth]).map(Quantity::Parameter);
+    let mut chart =
+        coloured_by_name("Parameters", &labels, quantity, focus, &runs.only(|run| run.is_replaced()), panel);
+    if runs.is_comparison() {
+        chart.legend.extend(runs.only(|_| false).legend());
     }
-    let mut chart = plot(TITLE, &curves, &runs, panel);
-    chart.title = TITLE.to_owned();
-    let key = |(nth, (_, name))| Key::Symbol(Symbol::Series(nth), series_role(nth), name);
-    chart.legend.splice(0..0, chosen.into_iter().enumerate().map(key).filter(|_| has_legend));
     if shown < names.len() {
         chart.note(format!("{shown} of {}", count(names.len() as u64)));
     }
     chart
+}
+
+/// Several quantities of the run `shown`, over those of any replaced run. The other runs only widen the scale.
+fn coloured_by_name<'a>(
+    title: &str,
+    names: &[String],
+    quantity: impl Fn(PlottedRun<'a>, usize) -> Option<Quantity>,
+    shown: PlottedRun<'a>,
+    runs: &PlottedRuns<'a>,
+    panel: Panel,
+) -> Chart {
+    let legend_width: usize = names.iter().map(|name| width(name) + 4).sum();
+    let has_legend = width(title) + " (log)".len() + legend_width <= panel.columns;
+    let mut curves = Vec::new();
+    for run in &runs.all {
+        for (nth, name) in names.iter().enumerate() {
+            let Some(quantity) = quantity(*run, nth) else { continue };
+            let mut curve = Curve::of(*run, quantity, runs);
+            if !run.is_replaced() {
+                curve.role = series_role(nth);
+                curve.symbols = Some([Symbol::Series(nth), Symbol::Visited(nth)]);
+                curve.name = (!has_legend).then(|| name.clone());
+                curve.is_drawn = run.index == shown.index;
+            }
+            curves.push(curve);
+        }
+    }
+    let key = |(nth, name): (usize, &String)| Key::Symbol(Symbol::Series(nth), series_role(nth), name.clone());
+    let keys = names.iter().enumerate().map(key).filter(|_| has_legend);
+    let replaced = runs
+        .all
+        .iter()
+        .filter(|run| run.is_replaced())
+        .map(|run| Key::Line(Stroke::Faded, Role::Faint, run.label.into()));
+    Chart { title: title.to_owned(), legend: keys.chain(replaced).collect(), ..plot("", &curves, runs, panel) }
 }
 
 fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Chart {
@@ -145,8 +231,8 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
     }
 
     // A held-out loss lies over the cost, since its turn upward is the thing to see.
-    let mut lines: Vec<_> = curves.iter().zip(&series).collect();
-    lines.sort_by_key(|(curve, _)| curve.quantity == Quantity::Holdout);
+    let mut lines: Vec<_> = curves.iter().zip(&series).filter(|(curve, _)| curve.is_drawn).collect();
+    lines.sort_by_key(|(curve, _)| curve.quantity.is_held_out());
     for (curve, Series { points, .. }) in lines {
         // A diverging run would swing back across the chart again and again, as a fence of strokes.
         let leaves = points.iter().position(|point| !runs.makes_room_for(curve.run) && !chart.shows(*point));
@@ -157,7 +243,8 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
     if runs.scene.reveal {
         draw_best(&mut chart, series.iter().filter(|series| runs.is_focus(series.run)));
     }
-    let marked: Vec<_> = curves.iter().zip(&series).filter(|(curve, _)| curve.symbols.is_some()).collect();
+    let marked: Vec<_> =
+        curves.iter().zip(&series).filter(|(curve, _)| curve.is_drawn && curve.symbols.is_some()).collect();
     if marked.len() > if panel.has_colour() { 6 } else { 1 } {
         for (nth, (curve, series)) in marked.iter().enumerate() {
             draw_symbols_along(&mut chart, curve, &series.points, (nth, marked.len()));
@@ -217,12 +304,15 @@ fn draw_symbols_along(chart: &mut Chart, curve: &Curve, points: &[Point], (nth, 
 fn draw_ends(chart: &mut Chart, curves: &[(&Curve, &Series)]) {
     let (mut taken, mut named) = (HashSet::new(), Vec::new());
     for (curve, Series { points, .. }) in curves.iter().rev() {
-        let (Some([symbol, _]), Some(last)) = (curve.symbols, points.last()) else { continue };
+        let (Some([symbol, _]), Some(last)) = (curve.symbols, points.last().filter(|last| !last[1].is_nan())) else {
+            continue;
+        };
         let mut spots = (0..4).filter_map(|back| point_at(chart, points, last[0] - f64::from(back) * chart.x.unit()));
         if let Some(spot) = spots.find(|spot| taken.insert(chart.cell(*spot))) {
             chart.symbol_or_arrow(spot, symbol, curve.role);
-            let value =
-                (curve.run.run.ending().is_some() && is_beside_another_value(chart, spot)).then(|| digits(last[1], 3));
+            let is_listed = matches!(curve.quantity, Quantity::Accuracy | Quantity::HoldoutAccuracy);
+            let has_ended = curve.run.run.ending().is_some();
+            let value = (has_ended && !is_listed && is_beside_another_value(chart, spot)).then(|| digits(last[1], 3));
             named.extend(curve.name.clone().or(value).map(|name| (spot, name, curve.role)));
         }
     }

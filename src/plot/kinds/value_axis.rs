@@ -48,13 +48,17 @@ impl Series<'_> {
         match self.quantity {
             Quantity::Cost => exact().map(|exact| exact.cost),
             Quantity::Parameter(index) => exact().map(|exact| exact.parameters[index]),
-            Quantity::Excess | Quantity::Holdout | Quantity::Rate => None,
+            _ => None,
         }
     }
 }
 
 impl ValueAxis {
     pub fn of(series: &[Series], runs: &PlottedRuns, time: TimeAxis) -> Self {
+        if matches!(series[0].quantity, Quantity::Accuracy | Quantity::HoldoutAccuracy) {
+            let shares = runs.focus.view_of("accuracy", runs.scene).unwrap_or([0.0, 1.0]);
+            return Self::new(Extent::of(shares.map(|share| 100.0 * share)), Spacing::Linear);
+        }
         Self::from_view(series, runs)
             .or_else(|| Self::around_noise(series, runs, time))
             .unwrap_or_else(|| Self::covering(series, runs, time))
@@ -68,8 +72,8 @@ impl ValueAxis {
     fn from_view(series: &[Series], runs: &PlottedRuns) -> Option<Self> {
         let view = |series: &Series| match series.quantity {
             Quantity::Parameter(index) => runs.scene.view.get(&series.run.settings().names()[index]).copied(),
-            Quantity::Cost | Quantity::Holdout => series.run.cost_view(runs.scene),
-            Quantity::Excess | Quantity::Rate => None,
+            Quantity::Cost | Quantity::Holdout => series.run.view_of("cost", runs.scene),
+            _ => None,
         };
         let views: Vec<[f64; 2]> = series.iter().map(view).collect::<Option<_>>()?;
         let extent = Extent::of(views.into_iter().flatten());
@@ -119,7 +123,7 @@ impl ValueAxis {
             Quantity::Parameter(_) => false,
             Quantity::Holdout => spans(all, HOLDOUT_LOG_RATIO),
             Quantity::Cost if is_lone_formula => spans(seen, LONE_FORMULA_LOG_RATIO),
-            Quantity::Cost | Quantity::Excess | Quantity::Rate => spans(all, LOG_RATIO),
+            _ => spans(all, LOG_RATIO),
         };
         if !is_log || all.all.low < 0.0 {
             let Extent { low, high } = expected.all;

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 
 use super::palette;
 use crate::notation::{Charset, Colours, Role, Theme, width};
-use crate::plot::chart::{Chart, Fill, Mark, Point, Shade, Stroke, Symbol};
+use crate::plot::chart::{Chart, Fill, INKS, Mark, Point, Shade, Stroke, Symbol};
 
 /// The bit of each Braille dot, by column and then by row from the bottom.
 const BRAILLE: [[u8; 4]; 2] = [[0x40, 0x04, 0x02, 0x01], [0x80, 0x20, 0x10, 0x08]];
@@ -106,6 +106,12 @@ impl<'a> Canvas<'a> {
 
     /// The block and two colours that come closest to these pixels.
     fn shading(&self, pixels: [Shade; 8]) -> (char, Style) {
+        if let ([Shade::Ink(lower), .., Shade::Ink(upper)], false) = (pixels, self.theme.fills())
+            && self.charset == Charset::Unicode
+        {
+            let [lower, upper] = [lower, upper].map(|ink| usize::from(ink >= INKS / 2));
+            return ([[' ', '▀'], ['▄', '█']][lower][upper], Style::new());
+        }
         let (mut shade, mut most_right) = commonest(&pixels, u8::MAX);
         // With no blocks to split it, a cell that is half covered counts as covered: a blank would read as low ground.
         if self.charset != Charset::Unicode && shade == Shade::Empty && most_right <= 4 {
@@ -234,6 +240,8 @@ pub fn swatch(shade: Shade, charset: Charset, theme: Theme) -> (char, Style) {
         Shade::Height(0..=1) | Shade::Lit { band: 0..=1, .. } => theme.style(Role::Series(0)),
         Shade::Sheet { .. } => theme.style(Role::Series(0)).dim(),
         Shade::Class { class, .. } => theme.style(Role::Class(class)),
+        Shade::Signed(level) if level != 0 => theme.style(Role::Class(u8::from(level > 0))),
+        Shade::Ink(_) => theme.style(Role::Plain),
         _ => theme.style(Role::Faint),
     };
     match palette::character(shade, charset) {

@@ -4,7 +4,7 @@
 use ratatui::style::Color;
 
 use crate::notation::{Charset, Colours, Role};
-use crate::plot::chart::{BANDS, LIGHTS, Shade};
+use crate::plot::chart::{BANDS, INKS, LEVELS, LIGHTS, Shade};
 
 /// A colour in 24 bits, with its stand-in among xterm's 256. The nearest of those is often a grey, so each is chosen by
 /// eye.
@@ -32,13 +32,37 @@ const TERRAIN: [Colour; BANDS as usize] = [
 const LIT_TERRAIN: [[u8; 3]; BANDS as usize] =
     [[17, 17, 18], [17, 18, 19], [24, 24, 31], [23, 30, 30], [59, 66, 66], [65, 108, 108], [101, 144, 187]];
 /// For each class: its region where the model is unsure, its region where it is sure, and its rows.
-const CLASSES: [[Colour; 3]; 6] = [
+const CLASSES: [[Colour; 3]; 10] = [
     [colour(0x3a4c66, 60), colour(0x1a5490, 25), colour(0xc0f0ff, 159)],
     [colour(0x66503e, 95), colour(0x9c561c, 130), colour(0xffe8a8, 229)],
     [colour(0x3e5a48, 65), colour(0x20703c, 28), colour(0xc8ffb8, 157)],
     [colour(0x584060, 96), colour(0x7c3088, 90), colour(0xffc8ff, 225)],
     [colour(0x5c3a40, 52), colour(0x8c2834, 88), colour(0xffb0b0, 217)],
     [colour(0x303038, 237), colour(0x55555f, 240), colour(0xffffff, 231)],
+    [colour(0x28484c, 23), colour(0x147880, 30), colour(0xa8fff0, 123)],
+    [colour(0x50502c, 58), colour(0x7c7c14, 100), colour(0xffff90, 228)],
+    [colour(0x38305c, 54), colour(0x4830a8, 56), colour(0xd8c8ff, 189)],
+    [colour(0x583448, 89), colour(0xa82868, 125), colour(0xffc0dc, 218)],
+];
+/// From bright blue below 0, through grey, to bright orange above it: the hues of classes 0 and 1.
+const SIGNED: [Colour; 2 * LEVELS as usize + 1] = [
+    colour(0x8fd4ff, 117),
+    colour(0x46a0ec, 39),
+    colour(0x2c72b8, 32),
+    colour(0x2c4e78, 24),
+    colour(0x383a40, 237),
+    colour(0x74502a, 94),
+    colour(0xb46a1c, 166),
+    colour(0xf09028, 208),
+    colour(0xffcc80, 222),
+];
+const GREYS: [Colour; INKS as usize] = [
+    colour(0x303030, 236),
+    colour(0x585858, 240),
+    colour(0x808080, 244),
+    colour(0xa8a8a8, 248),
+    colour(0xd0d0d0, 252),
+    colour(0xffffff, 231),
 ];
 /// Each run on dark ground and on light ground, in the hue that it has on the terminal's own background.
 const SERIES: [[Colour; 2]; 6] = [
@@ -73,12 +97,16 @@ pub fn of_shade(shade: Shade) -> Colour {
         Shade::Sheet { is_light: true } => colour(0x2a62a8, 25),
         Shade::Sheet { is_light: false } => colour(0x214f8c, 24),
         Shade::Class { class, is_sure } => CLASSES[usize::from(class) % CLASSES.len()][usize::from(is_sure)],
+        Shade::Signed(level) => SIGNED[(level + LEVELS) as usize],
+        Shade::Ink(ink) => GREYS[usize::from(ink)],
+        Shade::Count { is_right, is_large } => CLASSES[if is_right { 2 } else { 4 }][usize::from(is_large)],
     }
 }
 
 /// The colour of a mark that lies on this shade.
 pub fn of_mark(role: Role, ground: Shade) -> Colour {
-    let is_light = matches!(ground, Shade::Height(5..) | Shade::Lit { band: 5.., light: 2.. });
+    let is_light =
+        matches!(ground, Shade::Height(5..) | Shade::Lit { band: 5.., light: 2.. } | Shade::Signed(..=-3 | 3..));
     let on_dark_and_light = match role {
         Role::Series(index) => SERIES[usize::from(index) % SERIES.len()],
         Role::Class(class) => [CLASSES[usize::from(class) % CLASSES.len()][2]; 2],
@@ -96,12 +124,14 @@ pub fn character(shade: Shade, charset: Charset) -> char {
     let nth =
         |unicode: &str, ascii: &str, index: u8| charset.pick(unicode, ascii).chars().nth(index.into()).unwrap_or(' ');
     match shade {
-        Shade::Empty | Shade::Floor => ' ',
+        Shade::Empty | Shade::Floor | Shade::Count { .. } => ' ',
         Shade::Failed => 'x',
         Shade::Wall { .. } => charset.pick('│', '|'),
         Shade::Height(band) => nth("░░     ", "  ..::+", band),
         Shade::Lit { band, .. } => nth("░░     ", "..::++#", band),
         Shade::Sheet { .. } => charset.pick('░', ':'),
         Shade::Class { class, .. } => nth(" ·:'`,;-~\"", " .:'`,;-~\"", class % 10),
+        Shade::Signed(level) => nth("==--·++##", "==--.++##", (level + LEVELS) as u8),
+        Shade::Ink(ink) => nth(" .:+##", " .:+##", ink),
     }
 }

@@ -12,7 +12,8 @@ use crate::plot::geometry::{outlines, simplified};
 const CELL: Point = [8.0, 16.0];
 const MARGIN: f64 = 10.0;
 const SERIES: [&str; 6] = ["#3b82d9", "#c553b4", "#d08000", "#2f9e55", "#808080", "#e0503f"];
-const CLASSES: [&str; 6] = ["#1a9cc8", "#d08000", "#c553b4", "#2f9e55", "#e0503f", "#808080"];
+const CLASSES: [&str; 10] =
+    ["#1a9cc8", "#d08000", "#2f9e55", "#c553b4", "#e0503f", "#808080", "#14a0a0", "#989818", "#7c64e0", "#d84890"];
 
 /// Some text in one colour.
 type Span = (String, String);
@@ -59,7 +60,7 @@ pub fn draw(chart: &Chart, panel: Panel) -> String {
 fn legend_lines(chart: &Chart, columns: usize) -> Vec<Vec<Span>> {
     let length = |spans: &[Span]| spans.iter().map(|(text, _)| width(text)).sum::<usize>();
     let mut lines: Vec<Vec<Span>> = Vec::new();
-    for entry in chart.legend.iter().flat_map(legend_entries) {
+    for entry in chart.key_row.iter().chain(&chart.legend).flat_map(legend_entries) {
         match lines.last_mut().filter(|line| length(line) + length(&entry) <= columns) {
             Some(line) => line.extend(entry),
             None => lines.push(entry),
@@ -104,12 +105,13 @@ impl Image<'_> {
             scale[1] / 2.0,
             hex(palette::of_shade(Shade::Empty))
         );
+        let seam = if fill.is_blocky { 0.3 } else { 2.4 };
         let doubled = |points: &[Point]| points.iter().map(|[x, y]| [2.0 * x, 2.0 * y]).collect::<Vec<_>>();
         for (shade, loops) in outlines(fill).into_iter().filter(|(shade, _)| *shade != Shade::Empty) {
             let data: String = loops.iter().map(|points| path_data(&doubled(points), 0) + "z").collect();
             let colour = hex(palette::of_shade(shade));
             let _ =
-                write!(self.body, "<path d=\"{data}\" fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"2.4\"/>");
+                write!(self.body, "<path d=\"{data}\" fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"{seam}\"/>");
         }
         self.body += "</svg></g>";
     }
@@ -207,6 +209,7 @@ impl Image<'_> {
             (_, '▼' | '▽') => ("M0-4L4 3H-4z".to_owned(), 180.0),
             (_, '★') => ("M0-5L2.9 4L-4.8-1.5H4.8L-2.9 4z".to_owned(), 0.0),
             (_, '+') => ("M-3 0h6M0-3v6".to_owned(), 0.0),
+            (_, '×') => ("M-3.5 0h7M0-3.5v7".to_owned(), 45.0),
             _ => return self.text([x, y], CENTRED, &[(glyph.to_string(), ink)]),
         };
         let fill = if "○◦□◇△▽".contains(glyph) { "none" } else { &ink };

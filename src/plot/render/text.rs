@@ -20,8 +20,14 @@ pub struct TextRenderer {
 /// The part of a chart's area that its scales cover. `None` if the area is too small to have one.
 pub fn plot_area(chart: &Chart, area: Rect) -> Option<Rect> {
     let gutter = chart.gutter() as u16;
-    let has_room = area.height > 2 && area.width > gutter;
-    has_room.then(|| Rect::new(area.x + gutter, area.y + 1, chart.x.cells as u16, chart.y.cells as u16))
+    let has_room = usize::from(area.height) > rows_above(chart) + 1 && area.width > gutter;
+    let top = area.y + rows_above(chart) as u16;
+    has_room.then(|| Rect::new(area.x + gutter, top, chart.x.cells as u16, chart.y.cells as u16))
+}
+
+/// The rows above the plot.
+fn rows_above(chart: &Chart) -> usize {
+    1 + usize::from(!chart.key_row.is_empty())
 }
 
 impl TextRenderer {
@@ -33,6 +39,8 @@ impl TextRenderer {
         let mut unnamed_axis = None;
         if let Some(plot) = plot_area(chart, area) {
             Canvas::new(chart, self.charset, self.theme).render(plot, buffer);
+            let keys: text::Line = chart.key_row.iter().flat_map(|key| self.key(key)).collect();
+            buffer.set_line(area.x, area.y + 1, &keys, area.width);
             if let Some([name, _]) = &chart.axes {
                 self.upright_axis(chart, area, buffer);
                 let name = self.charset.spell(name).into_owned();
@@ -51,19 +59,19 @@ impl TextRenderer {
     }
 
     fn upright_axis(&self, chart: &Chart, area: Rect, buffer: &mut Buffer) {
-        let column = chart.gutter() - 1;
-        for row in 1..=chart.y.cells {
+        let (column, axis_row) = (chart.gutter() - 1, rows_above(chart) + chart.y.cells);
+        for row in rows_above(chart)..axis_row {
             self.write(self.charset.pick("│", "|"), (column, row), area, buffer);
         }
         for tick in &chart.y.ticks {
             let text = tick.label.clone() + self.charset.pick("┤", "+");
-            self.write(&text, (column - tick.label.len(), chart.y.cells - tick.cell), area, buffer);
+            self.write(&text, (column - width(&tick.label), axis_row - 1 - tick.cell), area, buffer);
         }
     }
 
     /// Draws the axis and its labels, which in a short panel sit in the line itself. Says whether its name fitted.
     fn bottom_axis(&self, chart: &Chart, name: &str, panel: Panel, area: Rect, buffer: &mut Buffer) -> bool {
-        let (charset, gutter, row) = (self.charset, chart.gutter(), chart.y.cells + 1);
+        let (charset, gutter, row) = (self.charset, chart.gutter(), rows_above(chart) + chart.y.cells);
         let corner = charset.pick("└", if panel.has_label_row() { "+" } else { "|" });
         self.write(
             &(corner.to_owned() + &charset.pick("─", "-").repeat(chart.x.cells)),
@@ -75,7 +83,7 @@ impl TextRenderer {
         // The stretches of the labels' row that no label takes.
         let (mut gaps, mut taken_until) = (Vec::new(), gutter);
         for tick in &chart.x.ticks {
-            let length = tick.label.len();
+            let length = width(&tick.label);
             let start = (gutter + tick.cell).saturating_sub(length / 2).min(panel.columns.saturating_sub(length));
             let start = if panel.has_label_row() { start } else { start.max(gutter) };
             if start < taken_until && taken_until > gutter || start + length > panel.columns {

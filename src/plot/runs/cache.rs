@@ -4,20 +4,28 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::backgrounds::Backgrounds;
-use super::budget::{affordable_costs, affordable_sample};
-use super::trace::{Quantity, Traces, ValueRange};
-use crate::descent::{Evaluator, Objective, Run, Settings, State};
+use super::budget::{FRAME_NANOS, affordable_sample, affordable_values, estimated_nanos};
+use super::trace::{Quantity, Reader, Traces, ValueRange};
+use crate::descent::{Evaluator, Measure, Objective, Run, SLICE, Settings, State};
 use crate::plot::chart::Point;
 
 /// A cost that takes longer than this is estimated from a sample of the rows.
 const MOST_COST_NANOS: usize = 10_000;
+/// The same for a network. It has no map to draw, and a sample of a hundred rows would misstate its accuracy.
+const MOST_NETWORK_NANOS: usize = 6_000_000;
 /// The preview takes about a millisecond, and at most so many steps.
 const MOST_PREVIEW_STEPS: u64 = 6000;
 /// The intervals in which a stretch of the preview is searched for its extremes.
 const PREVIEW_INTERVALS: u64 = 128;
+
+/// A tracked formula, with the nanoseconds that one value takes.
+type TimedMeasure = (Rc<Measure>, usize);
 
 pub struct RunCache {
     pub settings: Arc<Settings>,
@@ -31,6 +39,8 @@ pub struct RunCache {
     previewed: RefCell<HashMap<(Quantity, RangeInclusive<u64>), ValueRange>>,
     /// A batched run's whole cost, by step.
     costs: RefCell<HashMap<u64, f64>>,
+    /// By their formulas. `None` for one that means nothing in this run.
+    measures: RefCell<IndexMap<String, Option<TimedMeasure>>>,
     pub backgrounds: Backgrounds,
 }
 
@@ -47,6 +57,10 @@ impl RunCache {
             run.seek(steps);
             run
         });
+        let sample = match settings.objective.has_arrays() && settings.names().len() > 2 {
+            true => affordable_sample(&settings.objective, MOST_NETWORK_NANOS).map(Arc::new),
+            false => sample,
+        };
         Self {
             settings: settings.clone(),
             quick_objective: sample.unwrap_or_else(|| settings.objective.clone()),
@@ -55,6 +69,7 @@ impl RunCache {
             traces: RefCell::default(),
             previewed: RefCell::default(),
             costs: RefCell::default(),
+            measures: RefCell::default(),
             backgrounds: Backgrounds::default(),
         }
     }
@@ -63,24 +78,55 @@ impl RunCache {
         &self.quick_objective
     }
 
-    /// Whether the chart of this quantity is an estimate from a sample of the rows.
+    /// Whether that is on a sample of the rows.
+    pub fn is_sampled(&self) -> bool {
+        self.quick_objective.rows() != self.settings.objective.rows()
+    }
+
+    /// Whether the chart of this quantity is an estimate from that sample.
     pub fn estimates(&self, quantity: Quantity) -> bool {
-        self.must_compute(quantity) && self.quick_objective.rows() != self.settings.objective.rows()
+        self.is_sampled() && self.takes_a_pass(quantity)
     }
 
     /// Whether each value takes a pass over the rows, since the run itself had no need of it.
-    fn must_compute(&self, quantity: Quantity) -> bool {
+    fn takes_a_pass(&self, quantity: Quantity) -> bool {
         match quantity {
             Quantity::Cost | Quantity::Excess => self.settings.batching.is_some(),
-            Quantity::Holdout => true,
-            Quantity::Parameter(_) | Quantity::Rate => false,
+            Quantity::Holdout | Quantity::Accuracy | Quantity::HoldoutAccuracy => true,
+            Quantity::Parameter(_) | Quantity::Rate | Quantity::Tracked(_) => false,
         }
     }
 
-    /// The steps in each of at most so many intervals: a power of two, so that few widths are ever kept.
-    fn interval_width(&self, quantity: Quantity, steps: u64, intervals: u64) -> u64 {
-        let most = if self.must_compute(quantity) { affordable_costs(&self.quick_objective) as u64 } else { u64::MAX };
-        (steps / intervals.clamp(1, most) + 1).next_power_of_two()
+    /// The quantity that a formula gives. It is read for each run, since their arrays may differ in shape.
+    pub fn track(&self, formula: &str) -> Quantity {
+        let mut measures = self.measures.borrow_mut();
+        Quantity::Tracked(measures.get_index_of(formula).unwrap_or_else(|| {
+            let measure = Measure::tracked(formula, &self.settings).ok().map(Rc::new);
+            let timed = measure.map(|measure| (measure.clone(), measure.estimated_nanos(&self.settings)));
+            measures.insert_full(formula.to_owned(), timed).0
+        }))
+    }
+
+    fn reader<'a>(&'a self, run: &'a Run, quantity: Quantity) -> Reader<'a> {
+        let objective = &*self.quick_objective;
+        let (measure, nanos) = match quantity {
+            Quantity::Tracked(index) => self.measures.borrow()[index].clone().unzip(),
+            _ => (None, self.takes_a_pass(quantity).then(|| estimated_nanos(objective))),
+        };
+        Reader { quantity, run, objective, measure, nanos, evaluator: None }
+    }
+
+    /// Whether a line was last drawn with a gap, for lack of time.
+    pub fn has_work(&self) -> bool {
+        !self.traces.borrow().unfinished.is_empty()
+    }
+
+    /// Spends about a millisecond on closing such a gap.
+    pub fn work(&self, run: &Run) {
+        let mut traces = self.traces.borrow_mut();
+        if let Some((&quantity, &width)) = traces.unfinished.iter().next() {
+            traces.extend(&mut self.reader(run, quantity), width, SLICE);
+        }
     }
 
     /// The cost at one of the run's states.
@@ -120,8 +166,14 @@ impl RunCache {
 
     /// The run so far, at a detail that would give about so many intervals up to `last_step`.
     pub fn trace(&self, run: &Run, quantity: Quantity, last_step: u64, intervals: u64) -> Vec<Point> {
-        let width = self.interval_width(quantity, last_step, intervals);
-        self.traces.borrow_mut().points(run, &self.quick_objective, quantity, width)
+        let reader = self.reader(run, quantity);
+        let width = interval_width(last_step, intervals, reader.nanos.map(affordable_values));
+        self.traces.borrow_mut().points(reader, width)
+    }
+
+    /// The quantity's value where the run stands.
+    pub fn now(&self, run: &Run, quantity: Quantity) -> f64 {
+        self.reader(run, quantity).read(run.state())
     }
 
     /// The values that the quantity has taken so far.
@@ -138,8 +190,10 @@ impl RunCache {
             };
         };
         let steps = *steps.start()..=preview.step().min(*steps.end());
-        let width = self.interval_width(quantity, *steps.end(), PREVIEW_INTERVALS);
-        let search = || ValueRange::along(preview, &self.quick_objective, quantity, width, &steps);
+        let reader = self.reader(preview, quantity);
+        let affordable = reader.nanos.map(|nanos| affordable_values(nanos).min(FRAME_NANOS / nanos));
+        let width = interval_width(*steps.end(), PREVIEW_INTERVALS, affordable);
+        let search = || ValueRange::along(reader, width, &steps);
         *self.previewed.borrow_mut().entry((quantity, steps.clone())).or_insert_with(search)
     }
 
@@ -147,6 +201,12 @@ impl RunCache {
     pub fn previewed_until_divergence(&self, quantity: Quantity, last_step: u64) -> ValueRange {
         self.previewed(quantity, 0..=last_step.min(self.diverges_after.unwrap_or(u64::MAX)))
     }
+}
+
+/// The steps in each of at most so many intervals: a power of two, so that few widths are ever kept.
+fn interval_width(steps: u64, intervals: u64, affordable: Option<usize>) -> u64 {
+    let intervals = affordable.map_or(intervals, |most| intervals.min(most as u64));
+    (steps / intervals.max(1) + 1).next_power_of_two()
 }
 
 /// A run diverges once it is far from its start, and three times as far as it was after half as many steps.

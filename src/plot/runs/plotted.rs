@@ -56,9 +56,9 @@ impl<'a> PlottedRun<'a> {
         self.run.ending().map(|_| self.run.cost()).or_else(|| self.cache.final_cost())
     }
 
-    /// The range that the lesson's `view` gives to the cost, unless a parameter has that name.
-    pub fn cost_view(self, scene: &Scene) -> Option<[f64; 2]> {
-        scene.view.get("cost").copied().filter(|_| !self.settings().names().iter().any(|name| name == "cost"))
+    /// The range that the lesson's `view` gives to a fact such as `cost`, unless a parameter has that name.
+    pub fn view_of(self, fact: &str, scene: &Scene) -> Option<[f64; 2]> {
+        scene.view.get(fact).copied().filter(|_| !self.settings().names().iter().any(|name| name == fact))
     }
 
     /// Draws a line in this run's colour.
@@ -101,6 +101,13 @@ impl<'a> PlottedRuns<'a> {
     /// All but the replaced run.
     pub fn current(&self) -> impl Iterator<Item = PlottedRun<'a>> + Clone {
         self.all.iter().copied().filter(|run| !run.is_replaced())
+    }
+
+    /// The same, in the lesson's order.
+    pub fn in_order(&self) -> Vec<PlottedRun<'a>> {
+        let mut runs: Vec<PlottedRun> = self.current().collect();
+        runs.sort_by_key(|run| run.index);
+        runs
     }
 
     pub fn is_focus(&self, run: PlottedRun) -> bool {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
-use super::budget::affordable_costs;
-use crate::descent::{Bucket, Evaluator, Objective, Run, State};
+use super::budget::{FRAME_NANOS, affordable_values};
+use crate::descent::{Bucket, Evaluator, Measure, Objective, Run, State};
 use crate::formula::Range;
 use crate::plot::chart::Point;
 use crate::plot::scale::Extent;
@@ -18,8 +19,19 @@ pub enum Quantity {
     /// The cost above the exact minimum.
     Excess,
     Holdout,
+    /// These two are percentages.
+    Accuracy,
+    HoldoutAccuracy,
     Parameter(usize),
     Rate,
+    /// A formula, by the number that the run's cache gave it.
+    Tracked(usize),
+}
+
+impl Quantity {
+    pub fn is_held_out(self) -> bool {
+        matches!(self, Self::Holdout | Self::HoldoutAccuracy)
+    }
 }
 
 /// The values that a series takes.
@@ -32,7 +44,7 @@ pub struct ValueRange {
 
 /// A stretch of steps: the first of them, its value, and the extremes of them all.
 #[derive(Clone, Copy, Debug)]
-struct Interval {
+pub struct Interval {
     step: u64,
     value: f64,
     extent: Extent,
@@ -41,14 +53,23 @@ struct Interval {
 /// The intervals of one run that are already complete, by quantity and width. Steps taken never change, so an interval is
 /// worked out once, and a frame costs the same however long the run is.
 #[derive(Default)]
-pub struct Traces(HashMap<(Quantity, u64), Vec<Interval>>);
+pub struct Traces {
+    intervals: HashMap<(Quantity, u64), Vec<Interval>>,
+    /// The quantities that were last drawn with some intervals missing, each with the width of its intervals.
+    pub unfinished: HashMap<Quantity, u64>,
+}
 
 /// Reads one quantity from a run's states.
-struct Reader<'a> {
-    quantity: Quantity,
-    run: &'a Run,
-    objective: &'a Objective,
-    evaluator: Option<Evaluator<'a>>,
+pub struct Reader<'a> {
+    pub quantity: Quantity,
+    pub run: &'a Run,
+    /// Gives the costs and accuracies that the run did not compute.
+    pub objective: &'a Objective,
+    /// The formula of a tracked quantity, if it means something for this run.
+    pub measure: Option<Rc<Measure>>,
+    /// Roughly how long one value takes, unless the run has recorded them all.
+    pub nanos: Option<usize>,
+    pub evaluator: Option<Evaluator<'a>>,
 }
 
 impl ValueRange {
@@ -57,17 +78,11 @@ impl ValueRange {
     }
 
     /// The values that a run has taken over these steps, searched in intervals of `width` steps.
-    pub fn along(
-        run: &Run,
-        objective: &Objective,
-        quantity: Quantity,
-        width: u64,
-        steps: &RangeInclusive<u64>,
-    ) -> Self {
-        let mut reader = Reader { quantity, run, objective, evaluator: None };
+    pub fn along(mut reader: Reader, width: u64, steps: &RangeInclusive<u64>) -> Self {
+        let run = reader.run;
         let history = &run.history()[..run.history().partition_point(|bucket| bucket.start.step <= *steps.end())];
         let history = &history[history.partition_point(|bucket| bucket.start.step < *steps.start())..];
-        let intervals = reader.intervals(history, width);
+        let intervals = stretches(history, width).map(|buckets| reader.interval(buckets));
         Self::of(intervals.flat_map(|interval| [interval.value, interval.extent.low, interval.extent.high]))
     }
 
@@ -86,18 +101,35 @@ impl ValueRange {
 }
 
 impl Traces {
-    /// Points of step and value, from the start to where the run stands, in intervals of `width` steps. An interval keeps its
-    /// extremes, so that a bounce shows as a band. `objective` gives the costs that the run did not compute.
-    pub fn points(&mut self, run: &Run, objective: &Objective, quantity: Quantity, width: u64) -> Vec<Point> {
-        let mut reader = Reader { quantity, run, objective, evaluator: None };
-        let history = run.history();
+    /// Works out more of the run's complete intervals, for about so long. Returns those that are known, and the step at
+    /// which the last interval, which is not yet complete, starts.
+    pub fn extend(&mut self, reader: &mut Reader, width: u64, nanos: usize) -> (&[Interval], u64) {
+        let (history, quantity) = (reader.run.history(), reader.quantity);
         let open = history.last().map_or(0, |bucket| bucket.start.step / width * width);
-        let intervals = self.0.entry((quantity, width)).or_default();
-        let done = intervals.last().map_or(0, |interval| (interval.step / width + 1) * width);
-        let [done, now] = [done.min(open), open].map(|step| history.partition_point(|bucket| bucket.start.step < step));
-        intervals.extend(reader.intervals(&history[done..now], width));
+        let intervals = self.intervals.entry((quantity, width)).or_default();
+        let next = intervals.last().map_or(0, |interval| (interval.step / width + 1) * width);
+        let [next, end] = [next.min(open), open].map(|step| history.partition_point(|bucket| bucket.start.step < step));
 
-        let past = &intervals[..intervals.partition_point(|interval| interval.step < open)];
+        let most = reader.nanos.map_or(usize::MAX, |each| (nanos / each).max(1));
+        let mut missing = stretches(&history[next..end], width);
+        intervals.extend(missing.by_ref().take(most).map(|buckets| reader.interval(buckets)));
+        match missing.next() {
+            Some(_) => self.unfinished.insert(quantity, width),
+            None => self.unfinished.remove(&quantity),
+        };
+        (&intervals[..intervals.partition_point(|interval| interval.step < open)], open)
+    }
+
+    /// Points of step and value, from the start to where the run stands, in intervals of `width` steps. An interval keeps its
+    /// extremes, so that a bounce shows as a band. The line has a gap where a slow quantity has yet to be worked out.
+    pub fn points(&mut self, mut reader: Reader, width: u64) -> Vec<Point> {
+        let (run, history) = (reader.run, reader.run.history());
+        let (past, open) = self.extend(&mut reader, width, FRAME_NANOS);
+        let mut past = past.to_vec();
+        if let Some(last) = past.last().filter(|_| self.unfinished.contains_key(&reader.quantity)) {
+            past.push(Interval { step: last.step + 1, value: f64::NAN, extent: Extent::default() });
+        }
+        let now = history.partition_point(|bucket| bucket.start.step < open);
         let here = Interval { step: run.step(), value: reader.read(run.state()), extent: Extent::default() };
         let open = (history[now].start.step < here.step).then(|| reader.interval(&history[now..]));
         let intervals = past.iter().copied().chain(open).chain([here]);
@@ -116,9 +148,23 @@ impl Traces {
     }
 }
 
+/// The buckets of each interval.
+fn stretches(buckets: &[Bucket], width: u64) -> impl Iterator<Item = &[Bucket]> {
+    buckets.chunk_by(move |a, b| a.start.step / width == b.start.step / width)
+}
+
 impl Reader<'_> {
-    fn read(&mut self, state: &State) -> f64 {
+    pub fn read(&mut self, state: &State) -> f64 {
+        let percentage = |share: Option<f64>| share.map_or(f64::NAN, |share| 100.0 * share);
         match self.quantity {
+            Quantity::Accuracy => percentage(self.objective.fit().and_then(|fit| fit.accuracy(&state.parameters))),
+            Quantity::HoldoutAccuracy => {
+                percentage(self.objective.fit().and_then(|fit| fit.holdout_accuracy(&state.parameters)))
+            }
+            Quantity::Tracked(_) => {
+                let value = self.measure.as_ref().map(|measure| measure.value(self.run.settings(), state));
+                value.filter(|value| value.is_finite()).unwrap_or(f64::NAN)
+            }
             Quantity::Parameter(index) => state.parameters[index],
             Quantity::Rate => state.rate,
             Quantity::Holdout => self
@@ -152,16 +198,12 @@ impl Reader<'_> {
         match self.quantity {
             Quantity::Parameter(index) => bucket.extremes.parameter(index, &bucket.start),
             Quantity::Rate => Some(bucket.extremes.rate),
-            Quantity::Holdout => None,
+            Quantity::Holdout | Quantity::Accuracy | Quantity::HoldoutAccuracy | Quantity::Tracked(_) => None,
             Quantity::Cost | Quantity::Excess => bucket
                 .extremes
                 .cost
                 .map(|cost| Range { low: self.cost_or_excess(cost.low), high: self.cost_or_excess(cost.high) }),
         }
-    }
-
-    fn intervals(&mut self, buckets: &[Bucket], width: u64) -> impl Iterator<Item = Interval> {
-        buckets.chunk_by(move |a, b| a.start.step / width == b.start.step / width).map(|buckets| self.interval(buckets))
     }
 
     fn interval(&mut self, buckets: &[Bucket]) -> Interval {
@@ -174,7 +216,7 @@ impl Reader<'_> {
                     .flat_map(|range| [range.low, range.high]),
             )
         } else {
-            let probes = (affordable_costs(self.objective) / 512).clamp(1, MOST_PROBES);
+            let probes = (affordable_values(self.nanos.unwrap_or(1)) / 512).clamp(1, MOST_PROBES);
             Extent::of(buckets.iter().take(probes).skip(1).map(|bucket| self.read(&bucket.start)))
         };
         Interval { step: buckets[0].start.step, value, extent }

@@ -4,7 +4,7 @@
 //! number of cells lies between two ticks, and each sits at its true place.
 
 use super::extent::Extent;
-use crate::notation::digits;
+use crate::notation::{digits, width};
 
 /// The cells along one axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +57,7 @@ struct Candidate {
 const OVERHANG: f64 = 0.3;
 
 impl Length {
-    fn cells(self) -> usize {
+    pub fn cells(self) -> usize {
         let (Self::Columns(cells) | Self::Rows(cells)) = self;
         cells.max(1)
     }
@@ -176,6 +176,15 @@ impl Scale {
         Self::bare(Spacing::Linear, 0.5, 1.0, length)
     }
 
+    /// A scale on which 0, 1, 2 and so on stand for these names, and get the same number of cells each.
+    pub fn of_names(names: Vec<String>, length: Length) -> Self {
+        let each = (length.cells() / names.len()).max(1);
+        let cells = length.cells().min(each * names.len());
+        let tick = |(index, label)| Tick { cell: index * each + each / 2, value: index as f64, label };
+        let ticks = names.into_iter().enumerate().map(tick).filter(|tick| tick.cell < cells).collect();
+        Self { spacing: Spacing::Whole, first: 0.5 - each as f64 / 2.0, unit: 1.0 / each as f64, cells, ticks }
+    }
+
     fn bare(spacing: Spacing, first: f64, unit: f64, length: Length) -> Self {
         Self { spacing, first, unit, cells: length.cells(), ticks: Vec::new() }
     }
@@ -198,7 +207,7 @@ impl Scale {
 
     /// The columns that an upright scale's labels and axis take. It is never very narrow, so that charts line up.
     pub fn gutter(&self) -> usize {
-        self.ticks.iter().map(|tick| tick.label.len()).fold(4, usize::max) + 1
+        self.ticks.iter().map(|tick| width(&tick.label)).fold(4, usize::max) + 1
     }
 
     pub fn unit(&self) -> f64 {
