@@ -31,7 +31,7 @@ NETWORK = {
     "charts": ["fit", "cost"],
 }
 RGB = {"COLORTERM": "truecolor"}
-DOWN, END = "j", "f"
+DOWN, END, RIGHT = "j", "f", "\x1b[C"
 
 
 def notebook(bench, *arguments, resume=False, environment=None, **terminal):
@@ -286,7 +286,7 @@ def slowest(bench, work, arguments, keys, **terminal):
                 else:
                     session.until(is_idle)
     key = keys[times.index(max(times))]
-    name = {" ": "Space", END: "End", "\r": "Enter", "\t": "Tab"}.get(key, key)
+    name = {" ": "Space", END: "End", "\r": "Enter", "\t": "Tab", RIGHT: "→"}.get(key, "a click" if key.startswith("\x1b") else key)
     return Alone(f"{work}: `{name}`", max(times), 0.05)
 
 
@@ -299,6 +299,8 @@ def wide(bench):
     for chart in ("contour", "surface"):
         path = function(bench, **VALLEY, rate=1e-3, steps=10_000, charts=[chart])
         yield slowest(bench, f"A {chart} at 250×70", [path], ["z", *TOUR], size=LARGE)
+        adjusting = [END, "i", "b", "e", RIGHT, RIGHT, "\r", "v", RIGHT, "\x1b[<0;30;30M", "\x1b[<32;40;35M", "?", "?"]
+        yield slowest(bench, "… with the inspector, the editor, the mouse and the glossary", [path], adjusting, size=LARGE)
     path = lesson(bench, 2000, **linear(2), rate=0.1, charts=["fit"])
     yield slowest(bench, "A fit in 3-D at 250×70", [path], [*"z..,", *TOUR], size=LARGE)
 
@@ -332,6 +334,28 @@ def wide(bench):
         yield slowest(bench, f"100 parameters at 250×70, {name}", [path], TOUR, size=LARGE)
 
 
+def large_networks(bench):
+    """The digits network of docs/arrays.md, and the same with 49,960 parameters"""
+
+    def digits(width, rate):
+        start = {"W": "normal(0, 0.18, [width, 64])", "b": "zeros([width])", "V": "normal(0, 0.18, [10, width])", "c": "zeros([10])"}
+        layers = {"define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"}, "model": "V @ h + c", "start": start}
+        fit = {"data": "digits", "target": "digit", "loss": "softmax", "holdout": {"every": 5}, "constants": {"width": width}}
+        path = function(bench, **layers, **fit, method="adam", rate=rate, batch=32, steps=300)
+        path.write_text(path.read_text() + "data.digits.builtin = 'digits'\n")
+        return path
+
+    for size in ((80, 24), LARGE):
+        keys = [*"i .i", *TOUR[:-1], END, "e", RIGHT, RIGHT]
+        yield slowest(bench, f"The slowest key of the tour at {size[0]}×{size[1]}", [digits(32, 0.02)], keys, size=size)
+    with notebook(bench, digits(666, 0.002)) as terminal:
+        terminal.start("quit")
+        for key in (END, "+", "t", "t", "i", "i", "l"):
+            terminal.press(key), terminal.until(is_idle)
+        used = terminal.account("status", "VmHWM") * 1024 / 1e6
+        yield Alone("Memory at 49,960 parameters, with a replaced run and the ladder", used, 300, "MB")
+
+
 def edit_model(bench, path):
     """The keys that, in the editor, go to the model and add to it."""
     with notebook(bench, path) as terminal:
@@ -359,4 +383,4 @@ def reading(bench):
     yield slowest(bench, "The course's menu, and a lesson from it", [], ["m", *"j" * 14, "\r"])
 
 
-SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, reading)}
+SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, large_networks, reading)}

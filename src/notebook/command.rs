@@ -70,7 +70,7 @@ pub const GROUPS: [(&str, &[Command]); 4] = {
     use Action::*;
     [
         ("Step", &[
-            command(&[(Char(' '), Step), (Key::Right, Step)], "step", "one step; type 25 first for 25"),
+            command(&[(Char(' '), Step), (Key::Right, Step)], "step", "a step; type 25 first for 25"),
             command(&[(Key::Left, Back), (Char('b'), Back)], "back", "one step back"),
             command(&[(Key::End, Finish), (Char('f'), Finish)], "finish", "run to the finish"),
             command(&[(Key::Home, Start), (Char('s'), Start)], "start", "return to the start"),
@@ -84,10 +84,10 @@ pub const GROUPS: [(&str, &[Command]); 4] = {
             command(&[(Char('l'), Ladder)], "ladder", "compare the nearby rates"),
             command(&[(Char('e'), Edit)], "edit", "edit any setting or formula"),
             command(&[(Char('v'), MoveStart)], "move", "move the start; or click"),
-            command(&[(Char('x'), StartHere)], "start here", "start from the current point"),
+            command(&[(Char('x'), StartHere)], "start here", "start from where the run is"),
             command(&[(Char('r'), Reset)], "reset", "reset settings, or a quiz"),
-            command(&[(Char('h'), Hint)], "hint", "next hint, then the solution"),
-            command(&[(Char('u'), UseSolution)], "use it", "use the solution, once shown"),
+            command(&[(Char('h'), Hint)], "hint", "next hint, then the answer"),
+            command(&[(Char('u'), UseSolution)], "use it", "use a solution, once shown"),
             command(&[(Char('w'), Save)], "save", "save the run as a lesson"),
         ]),
         ("Look", &[
@@ -105,7 +105,7 @@ pub const GROUPS: [(&str, &[Command]); 4] = {
             command(&[(Key::Up, Up), (Char('k'), Up)], "previous", "scroll; the cell before"),
             command(&[(Key::PageDown, PageDown), (Key::PageUp, PageUp)], "page", "the same, by pages"),
             command(&[(Char('m'), Menu)], "menu", "the menu of lessons"),
-            command(&[(Char('?'), Help)], "help", "this help, then a glossary"),
+            command(&[(Char('?'), Help)], "help", "this help, and a glossary"),
             command(&[(Char('q'), Quit), (Ctrl('c'), Quit)], "quit", "quit"),
             command(&[(Ctrl('z'), Suspend)], "suspend", "suspend"),
             command(&[(Ctrl('l'), Redraw)], "redraw", "redraw"),

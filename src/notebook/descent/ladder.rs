@@ -11,6 +11,8 @@ use crate::tutor::{Kind, diagnose};
 
 /// The rates tried on each side of the current one.
 const EACH_SIDE: usize = 2;
+/// Past so many parameters there is one on each side, since each run takes tens of megabytes and is slow to chart.
+const MANY_PARAMETERS: usize = 1000;
 
 pub struct Ladder {
     /// By rising rate. Its focus is the learner's choice.
@@ -21,10 +23,11 @@ pub struct Ladder {
 
 impl Ladder {
     pub fn new(settings: &Settings) -> Self {
+        let each_side = if settings.names().len() > MANY_PARAMETERS { 1 } else { EACH_SIDE };
         let rungs = |up| std::iter::successors(settings.keys.rate.clone(), move |rate| Some(rate.moved(up)));
-        let mut rates: Vec<RateKey> = rungs(false).take(EACH_SIDE + 1).collect();
+        let mut rates: Vec<RateKey> = rungs(false).take(each_side + 1).collect();
         rates.reverse();
-        rates.extend(rungs(true).skip(1).take(EACH_SIDE));
+        rates.extend(rungs(true).skip(1).take(each_side));
         let labelled = |rate: RateKey| {
             let label = match &rate {
                 RateKey::Number(rate) => short(*rate),
@@ -33,7 +36,7 @@ impl Ladder {
             let settings = settings.changed(&Changes { rate: Some(rate), ..Changes::default() }).ok()?;
             Some(Labelled { label, settings: Arc::new(settings) })
         };
-        let mut runs = Runs::new(rates.into_iter().filter_map(labelled), Axis::Steps, EACH_SIDE);
+        let mut runs = Runs::new(rates.into_iter().filter_map(labelled), Axis::Steps, each_side);
         runs.go(u64::MAX);
         Self { runs, diagnoses: Vec::new() }
     }

@@ -14,10 +14,12 @@ use crate::notebook::descent::{Mode, Narration, OpenDescent};
 use crate::notebook::state::Notebook;
 use crate::plot::{ChartKind, Charts};
 
-pub fn render(notebook: &Notebook, open: &OpenDescent, body: Rect, screen: &mut Screen) {
+/// Says whether there is more to scroll to.
+pub fn render(notebook: &Notebook, open: &OpenDescent, body: Rect, screen: &mut Screen) -> bool {
     let areas = DescentAreas::new(notebook, open, body);
     focus_bar(Rect { y: body.y, height: body.height, ..areas.status }, screen);
-    screen.scrolled(&prose(notebook, open, areas.prose), notebook.scroll, areas.prose);
+    let mut has_more =
+        notebook.scroll < screen.scrolled(&prose(notebook, open, areas.prose), notebook.scroll, areas.prose);
     if let Some(challenge) = &open.descent.challenge {
         screen.lines(&[goal(open, challenge, areas.goal, screen.charset)], areas.goal);
     }
@@ -26,15 +28,19 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, body: Rect, screen: &mut 
         _ => screen.frame.render_widget(&charts(open, screen.charset, screen.theme), areas.charts),
     }
     if let Mode::Ladder(ladder) = &open.mode {
-        return tables::ladder(open, ladder, areas.status.union(areas.details), screen);
+        tables::ladder(open, ladder, areas.status.union(areas.details), screen);
+        return has_more;
     }
     let has_values = details::render(notebook, open, areas.details, screen);
     screen.lines(&[status(open, has_values, areas.status, screen.charset)], areas.status);
     match (&open.mode, &open.inspector) {
         (Mode::Editing(editor), _) => editor::render(open, editor, areas.panel, screen),
-        (_, Some(inspector)) if !areas.panel.is_empty() => inspector::render(open, inspector, areas.panel, screen),
+        (_, Some(inspector)) if !areas.panel.is_empty() => {
+            has_more |= inspector::render(open, inspector, areas.panel, screen)
+        }
         _ => {}
     }
+    has_more
 }
 
 pub fn prose(notebook: &Notebook, open: &OpenDescent, area: Rect) -> Vec<Line> {

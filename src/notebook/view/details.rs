@@ -21,15 +21,16 @@ const LAST_STEP: &str = "last step  ";
 /// Says whether the lines that it drew give the parameters' values, or a row for each compared run.
 pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut Screen) -> bool {
     let question = notebook.open.open_question();
-    let field = open_field(open).or_else(|| Some((quiz::field_label(), question?.field.as_ref()?)));
+    let field = open_field(open, area).or_else(|| Some((quiz::field_label(), question?.field.as_ref()?)));
     if area.is_empty() {
         return false;
     }
     let message = match (&field, question) {
         // A quiz's fault is above the charts, with its question.
-        (Some((_, field)), _) => {
-            field.fault().filter(|_| open_field(open).is_some()).map(|fault| Line::new(sentence(fault), Role::Bad))
-        }
+        (Some((_, field)), _) => field
+            .fault()
+            .filter(|_| open_field(open, area).is_some())
+            .map(|fault| Line::new(sentence(fault), Role::Bad)),
         (None, _) if let Some(news) = news(open) => Some(news),
         (None, Some(question)) if question.choices().is_some() => {
             screen.lines(&quiz::choices(question, prose_columns(area), screen.charset), area);
@@ -42,7 +43,7 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut 
     let rows = match &message {
         Some(message) => message.wrapped(area.width.into(), screen.charset).len() as u16,
         None if field.is_some() => 0,
-        None => 1 + u16::from(area.height > 4 || area.width < NARROW),
+        None => 1 + u16::from(area.height > 4),
     };
     let field_rows = u16::from(field.is_some());
     let heights = [Fill(1), Length(field_rows), Length(rows.min(area.height - field_rows))];
@@ -76,7 +77,7 @@ fn working(open: &OpenDescent, area: Rect, screen: &mut Screen) -> bool {
 }
 
 /// The field of the current mode, with its label.
-fn open_field(open: &OpenDescent) -> Option<(Line, &Field)> {
+fn open_field(open: &OpenDescent, area: Rect) -> Option<(Line, &Field)> {
     let (label, field) = match &open.mode {
         Mode::Guessing(Guess { typed, field, .. }) => {
             let names = open.settings().names();
@@ -85,9 +86,10 @@ fn open_field(open: &OpenDescent) -> Option<(Line, &Field)> {
             } else {
                 String::new()
             };
-            (format!("Your guess{which}: next {} = ", with_symbols(&names[typed.len()])), field)
+            let lead = if area.width < NARROW { "Guess".to_owned() } else { format!("Your guess{which}:") };
+            (format!("{lead} next {} = ", with_symbols(&names[typed.len()])), field)
         }
-        Mode::Saving(field) => ("Save as a lesson, in the file: ".to_owned(), field),
+        Mode::Saving(field) => ("Save to the file: ".to_owned(), field),
         Mode::PickingEntry(field) => (format!("Entry, such as {}: ", open.settings().names().last()?), field),
         _ => return None,
     };

@@ -17,16 +17,18 @@ use crate::prose::Prose;
 
 const RULE_FOR_MARKS: &str = "A right answer earns a mark, unless it was shown or was the only choice left.";
 
-/// `title` is the screen's first row.
-pub fn render(notebook: &Notebook, dialog: &Dialog, title: Rect, body: Rect, screen: &mut Screen) {
+/// `title` is the screen's first row. Says whether there is text to scroll.
+pub fn render(notebook: &Notebook, dialog: &Dialog, title: Rect, body: Rect, screen: &mut Screen) -> bool {
     let (page, scroll) = match dialog {
-        Dialog::Menu(menu) => return render_menu(menu, notebook.setup.kiosk, title, body, screen),
+        Dialog::Menu(menu) => {
+            render_menu(menu, notebook.setup.kiosk, title, body, screen);
+            return false;
+        }
         Dialog::Text { page, scroll } => (page, *scroll),
     };
     let lines = lines(notebook, page, body);
     let covered = Rect { height: body.height.min(lines.len().min(1000) as u16), ..body };
     screen.frame.render_widget(Clear, covered);
-    screen.scrolled(&lines, scroll, Rect { x: 1, width: body.width - 1, ..covered });
     if !matches!(page, Page::Faults(_)) {
         let tabs = Tabs::new([" Keys ", " Glossary "])
             .divider("")
@@ -35,13 +37,14 @@ pub fn render(notebook: &Notebook, dialog: &Dialog, title: Rect, body: Rect, scr
         let tabs = tabs.highlight_style(screen.theme.style(Role::Heading).patch(screen.theme.style(Role::Selected)));
         screen.frame.render_widget(tabs, title);
     }
+    screen.scrolled(&lines, scroll, Rect { x: 1, width: body.width - 1, ..covered }) > 0
 }
 
 pub fn lines(notebook: &Notebook, page: &Page, body: Rect) -> Vec<Line> {
     let (columns, charset) = (usize::from(body.width).saturating_sub(2), notebook.setup.charset);
     match page {
         Page::Keys => keys(columns, charset, notebook.setup.kiosk),
-        Page::Glossary => glossary(notebook, columns.min(110), charset),
+        Page::Glossary => glossary(notebook, columns.saturating_sub(1).min(110), charset),
         Page::Faults(all) => faults(all, columns, charset),
     }
 }
@@ -63,7 +66,10 @@ fn keys(columns: usize, charset: Charset, is_kiosk: bool) -> Vec<Line> {
     let (left, right) = (column(&GROUPS[..2]), column(&GROUPS[2..]));
     let pair = |row: usize| [&left, &right].map(|side| side.get(row).cloned().unwrap_or_default()).to_vec();
     let together = aligned(&(0..left.len().max(right.len())).map(pair).collect::<Vec<_>>());
-    if together.iter().all(|line| line.width() <= columns + 1) { together } else { [left, right].concat() }
+    if together.iter().all(|line| line.width() <= columns + 1) {
+        return together;
+    }
+    left.iter().chain(&right).flat_map(|line| line.wrapped(columns, charset)).collect()
 }
 
 /// Each term, with its meaning beside it or, on a narrow screen, under it.

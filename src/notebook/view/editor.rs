@@ -35,16 +35,16 @@ pub fn render(open: &OpenDescent, editor: &Editor, area: Rect, screen: &mut Scre
     let label = label(editor.chosen).padded(rows.iter().map(|row| row[0].width()).max().unwrap_or(0) + GUTTER);
     let row = screen.table(&rows, editor.chosen, list);
     let Some(field) = editor.field() else { return };
-    let fits = !field.is_multiline() && label.width() + field.text().chars().count() + 3 < list.width.into();
-    if fits {
-        let row = Rect { width: row.width.saturating_sub(2), ..row };
-        screen.frame.render_widget(Clear, row);
-        screen.field(&label, field, row);
-    } else {
-        // Long text has the list's whole area.
-        screen.frame.render_widget(Clear, list);
-        screen.field(&label.trimmed().and("  ", Role::Plain), field, list);
-    }
+    // A field of several rows covers the settings under it, and those above it if it must.
+    let columns = usize::from(list.width).saturating_sub(label.width() + 3).max(1);
+    let rows: usize = field.text().split('\n').map(|line| line.chars().count() / columns + 1).sum();
+    let height = rows.min(list.height.into()) as u16;
+    let scrollbar = u16::from(editor.rows.len() > list.height.into());
+    let area =
+        Rect { y: row.y.min(list.bottom() - height), height, width: list.width.saturating_sub(scrollbar), ..list };
+    screen.frame.render_widget(Clear, area);
+    // Text that would not fit beside the list's widest name stands beside its own.
+    screen.field(&if rows > height.into() { label.trimmed().and("  ", Role::Plain) } else { label }, field, area);
 }
 
 fn value(editor: &Editor, index: usize) -> Line {

@@ -65,17 +65,23 @@ fn offers(notebook: &Notebook, has_more: bool) -> (Vec<Offer>, Vec<Offer>) {
     if let Some(offers) = in_dialog {
         return (offers.into_iter().flatten().collect(), vec![close, Quit.offer()]);
     } else if open.quiz.as_ref().is_some_and(|quiz| quiz.field.is_some()) {
-        return (vec![key(CONFIRM, "answer"), key(CANCEL, "cancel")], Vec::new());
+        return (vec![key(CONFIRM, "check"), key(CANCEL, "cancel")], Vec::new());
     } else if let Some(offers) = open.descent.as_ref().and_then(in_mode) {
         return (offers, Vec::new());
     }
 
     let is_last = notebook.focus + 1 == notebook.lesson.cells.len() && notebook.position.next.is_none();
-    let mut onward = if has_more { Some(key(Down, "more")) } else { (!is_last).then(|| Down.offer()) };
+    let mut onward = match has_more {
+        true if open.descent.as_ref().is_some_and(|descent| descent.inspector.is_some()) => {
+            Some(pair(Key::Up, Key::Down, "scroll"))
+        }
+        true => Some(key(Down, "more")),
+        false => (!is_last).then(|| Down.offer()),
+    };
     let mut offers = open.open_question().map(for_question).unwrap_or_default();
     match &open.descent {
         Some(descent) => {
-            if offers.is_empty() && is_finished(descent) {
+            if offers.is_empty() && descent.inspector.is_none() && is_finished(descent) {
                 offers.extend(onward.take());
             }
             offers.extend(for_descent(descent));
@@ -91,8 +97,7 @@ fn offers(notebook: &Notebook, has_more: bool) -> (Vec<Offer>, Vec<Offer>) {
 }
 
 fn for_question(quiz: &OpenQuiz) -> Vec<Offer> {
-    let answer =
-        quiz.choices().map_or(key(CONFIRM, "type your answer"), |choices| key(format!("1-{choices}"), "choose"));
+    let answer = quiz.choices().map_or(key(CONFIRM, "answer"), |choices| key(format!("1-{choices}"), "choose"));
     [answer].into_iter().chain(quiz.has_answered().then(|| key(Hint, "show the answer"))).collect()
 }
 
@@ -129,7 +134,7 @@ fn for_editor(open: &OpenDescent, editor: &descent::Editor) -> Vec<Offer> {
     };
     let nudge = row.can_be_nudged().then(|| pair(Key::Left, Key::Right, "change"));
     let finish = (!open.runs.is_at_end()).then(|| key(Finish, "run to the end"));
-    let offers = [nudge, Some(pair(Key::Up, Key::Down, "choose")), enter, Some(key(CANCEL, "close")), finish];
+    let offers = [nudge, Some(pair(Key::Up, Key::Down, "choose")), Some(key(CANCEL, "close")), enter, finish];
     offers.into_iter().flatten().collect()
 }
 
@@ -143,9 +148,10 @@ fn for_descent(open: &OpenDescent) -> Vec<Offer> {
     let when = |condition: bool, action: Action| condition.then(|| action.offer());
     let worded = |condition: bool, action: Action, does| condition.then(|| key(action, does));
     let offers = [
-        matches!(open.mode, Mode::Guessing(_)).then(|| key("0-9", "type a guess")),
+        matches!(open.mode, Mode::Guessing(_)).then(|| key("0-9", "guess")),
         worded(is_playing, Play, "pause"),
         when(is_playing, Faster),
+        worded(open.inspector.is_some(), Inspect, "close"),
         when(challenge.is_some_and(|challenge| open.hint == Some(challenge.hints.len())), UseSolution),
         worded(open.is_by_hand() && can_edit, MoveStart, "move by hand"),
         worded(!can_step && !open.notes_missed().is_empty(), NextNote, "skipped notes"),
@@ -162,7 +168,6 @@ fn for_descent(open: &OpenDescent) -> Vec<Offer> {
         ),
         worded(is_zoomed, Zoom, "unzoom"),
         worded(open.table.is_some(), Table, "charts"),
-        worded(open.inspector.is_some(), Inspect, "close"),
         when(has_entries, PickEntry),
         when(is_zoomed, Charts),
         when(has_goal && can_step, Finish),

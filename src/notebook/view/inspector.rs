@@ -1,20 +1,21 @@
 //! The inspector: all that is known of the run in focus, section by section.
 
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 
 use super::details;
 use super::screen::{Screen, Scrolling};
 use super::tables;
 use crate::descent::{Ending, Parameter, Run};
 use crate::notation::{Charset, Line, Role, aligned, count, digits, plural, short, with_symbols};
-use crate::notebook::command::Action;
+use crate::notebook::command::Action::{PickEntry, TurnRight};
 use crate::notebook::descent::{Inspector, OpenDescent};
 use crate::tutor;
 
-pub fn render(open: &OpenDescent, inspector: &Inspector, area: Rect, screen: &mut Screen) {
+/// Says whether it can be scrolled.
+pub fn render(open: &OpenDescent, inspector: &Inspector, area: Rect, screen: &mut Screen) -> bool {
     let whose = if open.is_comparison() { format!(": {}", open.own_run().label) } else { String::new() };
     let inner = screen.panel(&Line::new(format!("Inspector{whose}"), Role::Heading), area);
-    screen.scrolled(&lines(open, inspector, inner, screen.charset), inspector.scroll, inner);
+    screen.scrolled(&lines(open, inspector, inner, screen.charset), inspector.scroll, inner) > 0
 }
 
 pub fn scrolling(open: &OpenDescent, inspector: &Inspector, area: Rect, charset: Charset) -> Scrolling {
@@ -23,7 +24,7 @@ pub fn scrolling(open: &OpenDescent, inspector: &Inspector, area: Rect, charset:
 }
 
 fn lines(open: &OpenDescent, inspector: &Inspector, area: Rect, charset: Charset) -> Vec<Line> {
-    let (run, hidden, area) = (open.run(), open.hidden(), area.inner(Margin::new(1, 0)));
+    let (run, hidden, area) = (open.run(), open.hidden(), Rect { width: area.width.saturating_sub(1), ..area });
     if open.runs.is_busy() {
         return vec![Line::plain("Working…")];
     }
@@ -49,7 +50,11 @@ fn lines(open: &OpenDescent, inspector: &Inspector, area: Rect, charset: Charset
     for (heading, section) in sections.into_iter().filter(|(_, section)| !section.is_empty()) {
         lines.extend((!lines.is_empty()).then(Line::default));
         lines.push(Line::new(heading, Role::Strong));
-        lines.extend(section.iter().flat_map(|line| line.wrapped(area.width.into(), charset)));
+        for line in section {
+            // What runs over is indented, so that each sum starts at the edge.
+            let rows = line.wrapped(usize::from(area.width).saturating_sub(2), charset).into_iter().enumerate();
+            lines.extend(rows.map(|(row, line)| Line::plain(if row > 0 { "  " } else { "" }).join(&line)));
+        }
     }
     lines
 }
@@ -99,8 +104,8 @@ fn parameters(open: &OpenDescent, entries: std::ops::Range<usize>) -> Vec<Vec<Li
 }
 
 fn picking_help(run: &Run) -> Vec<Line> {
-    let (all, keys) = (count(run.parameters().len() as u64), Action::TurnLeft.offer().0);
-    let help = format!("One of {all}. {keys} go through them, and {} picks any.", Action::PickEntry);
+    let all = count(run.parameters().len() as u64);
+    let help = format!("One of {all}. Press {PickEntry} to pick another, or {TurnRight} for the next.");
     Vec::from_iter(Inspector::shows_one_entry(run.settings()).then(|| Line::new(help, Role::Faint)))
 }
 

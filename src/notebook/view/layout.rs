@@ -109,8 +109,12 @@ impl Rows {
 
         let wanted = prose_rows(notebook, open, prose_columns(cell), charset);
         let least = take(wanted.min(if cell.height < 16 && details > 3 { 2 } else { PROSE_ROWS as u16 }), 0);
-        let gives_way = notebook.open.quiz.is_some() || cell.width < NARROW;
-        let prose = least + take(wanted - least, if gives_way { FEWEST_CHART_ROWS } else { CHART_ROWS });
+        let kept_for_charts = match &notebook.open.quiz {
+            Some(_) => FEWEST_CHART_ROWS.min(cell.height / 3),
+            None if cell.width < NARROW => FEWEST_CHART_ROWS,
+            None => CHART_ROWS,
+        };
+        let prose = least + take(wanted - least, kept_for_charts);
         let (gap, lower_gap) =
             (take((prose + goal).min(1), CHART_ROWS), take((cell.height >= TALL).into(), CHART_ROWS));
         // Charts stay wider than they are high, and a sliver of one is no use.
@@ -123,7 +127,7 @@ impl Rows {
 fn usual_details(open: &OpenDescent, cell: Rect) -> u16 {
     let lines = if open.is_comparison() { open.descent.runs.len() } else { open.settings().parameters().len() + 2 };
     match cell.height {
-        _ if open.is_by_hand() && !open.is_comparison() => 2,
+        _ if (open.is_by_hand() || open.hidden().working) && !open.is_comparison() => 2,
         TALL.. => lines.clamp(3, usize::from(cell.height) / 5) as u16 + 2,
         16.. if cell.width < NARROW => 5,
         16.. => 4,

@@ -26,23 +26,17 @@ impl Notebook {
         }
         let [top, body, bottom] = layout::page(area);
         // Faults leave the last good version in sight under them.
+        let mut has_more = false;
         if matches!(self.dialog, None | Some(Dialog::Text { page: Page::Faults(_), .. })) {
             title::render(self, top, screen);
-            match &self.open.descent {
+            has_more = match &self.open.descent {
                 Some(open) => descent::render(self, open, body, screen),
                 None => reading::render(self, body, screen),
-            }
+            };
         }
         if let Some(dialog) = &self.dialog {
-            dialog::render(self, dialog, top, body, screen);
+            has_more = dialog::render(self, dialog, top, body, screen);
         }
-        let has_more = match self.dialog {
-            Some(_) => dialog_scrolling(self).hidden > 0,
-            None => {
-                inspector_scrolling(self).is_some_and(|all| all.hidden > 0)
-                    || self.scroll < prose_scrolling(self).hidden
-            }
-        };
         footer::render(self, has_more, bottom, screen);
     }
 }

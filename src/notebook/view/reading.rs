@@ -7,7 +7,7 @@ use ratatui::widgets::{Block, Borders};
 
 use super::layout::{MARGIN, indented, prose_columns};
 use super::quiz;
-use super::screen::{Screen, Scrolling};
+use super::screen::Screen;
 use crate::notation::{Line, Role};
 use crate::notebook::command::Action;
 use crate::notebook::state::Notebook;
@@ -27,7 +27,8 @@ pub fn lines(notebook: &Notebook, area: Rect) -> Vec<Line> {
     blocks.join(&Line::default())
 }
 
-pub fn render(notebook: &Notebook, body: Rect, screen: &mut Screen) {
+/// Says whether there is more to scroll to.
+pub fn render(notebook: &Notebook, body: Rect, screen: &mut Screen) -> bool {
     let (area, rows) = (indented(body), usize::from(body.height));
     let lines = lines(notebook, area);
     let spare = rows.saturating_sub(lines.len().max(if notebook.open.quiz.is_some() { QUIZ_ROWS } else { 0 }));
@@ -40,19 +41,19 @@ pub fn render(notebook: &Notebook, body: Rect, screen: &mut Screen) {
 
     screen.lines(&before, above);
     focus_bar(cell, screen);
-    screen.scrolled(&lines, notebook.scroll, cell);
+    let hidden = screen.scrolled(&lines, notebook.scroll, cell);
     screen.lines(&[vec![Line::default()], after(notebook, area)].concat(), below);
     if let Some(open) = &notebook.open.quiz
         && let Some(field) = &open.field
     {
         // The field is the last of the answers' lines.
         let feedback = quiz::feedback(open, prose_columns(area), screen.charset).len();
-        let scroll = notebook.scroll.min(Scrolling::new(lines.len(), cell).hidden);
-        let row = (lines.len() - 1 - feedback - feedback.min(1)).checked_sub(scroll);
+        let row = (lines.len() - 1 - feedback - feedback.min(1)).checked_sub(notebook.scroll.min(hidden));
         if let Some(row) = row.and_then(|row| cell.rows().nth(row)) {
             screen.field(&quiz::field_label(), field, Rect { width: row.width - 1, ..row });
         }
     }
+    notebook.scroll < hidden
 }
 
 /// The bar in the margin beside the cell in focus.

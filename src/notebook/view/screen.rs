@@ -59,15 +59,19 @@ impl Screen<'_, '_> {
         self.lines(&lines, area);
     }
 
-    /// The lines from `offset` on, with a scrollbar in the last column if they do not all fit.
-    pub fn scrolled(&mut self, lines: &[Line], offset: usize, area: Rect) {
-        let offset = offset.min(Scrolling::new(lines.len(), area).hidden);
+    /// The lines from `offset` on, with a scrollbar in the last column if they do not all fit. Returns how many do not.
+    pub fn scrolled(&mut self, lines: &[Line], offset: usize, area: Rect) -> usize {
+        let hidden = Scrolling::new(lines.len(), area).hidden;
+        let offset = offset.min(hidden);
         self.lines(&lines[offset..], area);
-        self.scrollbar(lines.len(), offset, area);
+        self.scrollbar(hidden, offset, area);
+        hidden
     }
 
-    fn scrollbar(&mut self, lines: usize, offset: usize, area: Rect) {
-        let hidden @ 1.. = Scrolling::new(lines, area).hidden else { return };
+    fn scrollbar(&mut self, hidden: usize, offset: usize, area: Rect) {
+        if hidden == 0 {
+            return;
+        }
         let bar = Scrollbar::new(ScrollbarOrientation::VerticalRight).begin_symbol(None).end_symbol(None);
         let bar = bar.track_symbol(Some(self.charset.pick("│", "|"))).track_style(self.theme.style(Role::Faint));
         let bar = bar.thumb_symbol(self.charset.pick("┃", "#")).thumb_style(self.theme.style(Role::Focus));
@@ -90,7 +94,7 @@ impl Screen<'_, '_> {
         let table = Table::new(rows.iter().map(row), widths.clone()).column_spacing(GUTTER as u16);
         let offset = chosen.saturating_sub(usize::from(area.height) / 2).min(hidden);
         self.frame.render_stateful_widget(table, area, &mut TableState::new().with_offset(offset));
-        self.scrollbar(rows.len(), offset, area);
+        self.scrollbar(hidden, offset, area);
         area.rows().nth(chosen - offset).unwrap_or_default()
     }
 

@@ -52,7 +52,7 @@ fn a_word_that_cannot_be_used_is_explained_and_the_next_press_goes_past_it() {
 #[test]
 fn a_built_in_rule_is_edited_from_its_text_a_line_at_a_time() {
     let mut learner = Learner::at(&PARABOLA.replace("steps", "method = 'momentum', steps"));
-    learner.types(" ").chooses("update").types("⏎").sees("velocity = 0.9*velocity + g\n").types("⏎");
+    learner.types(" ").chooses("update").types("⏎").sees("velocity = 0.9*velocity + g  ").types("⏎");
     assert!(learner.0.record().cells["one"].state.changes.is_empty());
     // The first line gets twice the slope, so x goes to 1 − 0.1 × 4, and a new last line halves that.
     learner.chooses("update").types("⏎↑").press(Key::End);
