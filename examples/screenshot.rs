@@ -28,8 +28,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let course = Course::find(None).map_err(|fault| fault.sentence())?;
     let lesson = course.open(index).map_err(|faults| faults[0].sentence())?;
     let place = Place { key: id.to_owned(), index: lesson.outline.position(id).ok_or("the lesson has no such cell")? };
-    let position = Position { index, lessons: course.all().len(), next: Some(course.title(index + 1).to_owned()) };
-    let setup = Setup { columns: COLUMNS.into(), rows: ROWS.into(), charset: Charset::Unicode, kiosk: false };
+    let position =
+        Position { index, lessons: course.all().len(), next: Some(course.title(index + 1).to_owned()), practice: None };
+    let setup = Setup { columns: COLUMNS.into(), rows: ROWS.into(), charset: Charset::Unicode, kiosk: false, seed: 0 };
     let mut notebook =
         Notebook::new(lesson, position, LessonRecord { place: Some(place), ..Default::default() }, setup);
     for key in keys.chars() {

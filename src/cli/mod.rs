@@ -60,6 +60,11 @@ struct Arguments {
 enum Command {
     /// List a course's lessons, and your progress in each
     List(progress::ListArguments),
+    /// Answer a short round of the exercises that you have tried, with fresh numbers
+    Practice {
+        /// A folder of lessons, or one lesson. Without it, the built-in course
+        course: Option<PathBuf>,
+    },
     /// Descend any function, or fit any model to a CSV file
     Try(Box<experiment::Arguments>),
     /// Run a lesson's descents and print the results
@@ -126,6 +131,7 @@ fn dispatch(arguments: Arguments, console: &mut Console) -> Outcome {
     }
     match command {
         Command::List(arguments) => progress::list(arguments, console),
+        Command::Practice { course } => open::main(Subject::Practice(Course::find(course.as_deref())?), false, console),
         Command::Reset(arguments) => progress::reset(arguments, console),
         Command::Try(arguments) => experiment::main(*arguments, console),
         Command::Run(arguments) => run::main(arguments, console),

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{Answers, Form};
 use crate::descent::{Ending, Run, Settings};
-use crate::lesson::{Challenge, Descent, Hidden, Note};
+use crate::lesson::{Challenge, Descent, Goal, Hidden, Note};
 use crate::notation::{Line, Role, count, list, plural, short};
 use crate::plot::{ChartKind, ChartRenderer, Scene, Shown};
 use crate::tutor::{arithmetic, diagnose};
@@ -69,7 +69,7 @@ fn labelled<'a>(descent: &'a Descent, runs: &'a [Run]) -> Vec<Shown<'a>> {
 fn settings(descent: &Descent) -> Vec<(String, String)> {
     let main = &descent.runs[0].settings;
     let mut settings = grouped(main.keys.entries());
-    if is_rule_folded(descent) {
+    if is_rule_folded(descent, main) {
         settings.shift_remove("update");
     }
     if let Some((data, rows)) = settings.get_mut("data").zip(main.objective.rows()) {
@@ -81,16 +81,24 @@ fn settings(descent: &Descent) -> Vec<(String, String)> {
     let inherited = main.spelled_out().entries();
     let compared = descent.runs[1..].iter().map(|run| {
         let mut changes = run.settings.keys.entries();
-        changes.retain(|key, value| inherited.get(key) != Some(value) && !(key == "update" && is_rule_folded(descent)));
+        changes.retain(|key, value| {
+            inherited.get(key) != Some(value) && !(key == "update" && is_rule_folded(descent, &run.settings))
+        });
         (format!("“{}”", run.label), phrase(changes))
     });
     settings.into_iter().chain(compared.filter(|(_, changes)| !changes.is_empty())).collect()
 }
 
 /// A written rule is part of the working, unless it is the very thing that a challenge asks to have mended.
-fn is_rule_folded(descent: &Descent) -> bool {
+fn is_rule_folded(descent: &Descent, own: &Settings) -> bool {
     let Hidden { working, settings, .. } = descent.display.hidden;
-    working && !settings && !descent.challenge.as_ref().is_some_and(|challenge| challenge.allows("update"))
+    let is_to_mend = descent.challenge.as_ref().is_some_and(|challenge| challenge.allows("update"));
+    is_withheld(descent, own) || (working && !settings && !is_to_mend)
+}
+
+/// Whether these settings have the rule that the challenge asks to have written.
+fn is_withheld(descent: &Descent, settings: &Settings) -> bool {
+    descent.challenge.as_ref().is_some_and(|challenge| challenge.withholds(settings))
 }
 
 /// Entries such as `start.w` and `start.b`, gathered under their key.
@@ -116,7 +124,9 @@ fn first_step(descent: &Descent, form: &dyn Form) -> String {
     }
     let worked = form.verbatim(&|charset| arithmetic(&run, ARITHMETIC_ROWS, ARITHMETIC_COLUMNS, charset));
     match descent.display.predict {
-        0 if descent.display.hidden.working => form.folded("The first step", &worked),
+        0 if descent.display.hidden.working || is_withheld(descent, run.settings()) => {
+            form.folded("The first step", &worked)
+        }
         0 => form.labelled(&[(Line::plain("First step"), worked)]),
         _ => form.folded("Work out the first step, then compare", &worked),
     }
@@ -193,12 +203,22 @@ fn occasion(note: &Note) -> Line {
 }
 
 fn task(challenge: &Challenge, form: &dyn Form) -> String {
-    let span = match challenge.hold {
-        1 => " at the end of the run.".to_owned(),
-        hold => format!(" on each of the last {}.", plural(hold, "step")),
+    let goal = match &challenge.goal {
+        Goal::Condition { condition, hold: 1 } => {
+            Line::plain("Reach ").and(condition.text(), Role::Code).and(" at the end of the run.", Role::Plain)
+        }
+        Goal::Condition { condition, hold } => Line::plain("Reach ")
+            .and(condition.text(), Role::Code)
+            .and(format!(" on each of the last {}.", plural(*hold, "step")), Role::Plain),
+        Goal::Matches(_) => Line::plain(format!(
+            "Take the same steps as {}, from any start and at any rate.",
+            challenge.matched_name().unwrap_or_default()
+        )),
     };
     let free = format!(" You may change {}.", list(&challenge.adjust, "and"));
-    form.paragraph(&Line::plain("Reach ").and(challenge.goal(), Role::Code).and(span + &free, Role::Plain))
+    let forbidden =
+        (!challenge.forbid.is_empty()).then(|| format!(" You may not use {}.", list(&challenge.forbid, "or")));
+    form.paragraph(&goal.and(free + &forbidden.unwrap_or_default(), Role::Plain))
 }
 
 fn hints_and_solution(challenge: &Challenge, solved: Option<&Run>, form: &dyn Form) -> String {
@@ -206,7 +226,8 @@ fn hints_and_solution(challenge: &Challenge, solved: Option<&Run>, form: &dyn Fo
     for (hint, number) in challenge.hints.iter().zip(1..) {
         body += &form.folded(&format!("Hint {number}"), &form.prose(hint));
     }
-    let outcome = solved.map(|run| format!(", which ends with {}", challenge.standing(run)));
+    let outcome =
+        solved.and_then(|run| challenge.standing(run)).map(|standing| format!(", which ends with {standing}"));
     let solution = Line::plain("Use ")
         .and(phrase(challenge.solution.entries()), Role::Code)
         .and(outcome.unwrap_or_default() + ".", Role::Plain);

@@ -3,11 +3,12 @@
 mod descent;
 mod html;
 mod markdown;
+mod quiz;
 mod tables;
 
 use crate::descent::Run;
-use crate::lesson::{Answer, Cell, Lesson, Quiz};
-use crate::notation::{Charset, Line, Role, exact, list};
+use crate::lesson::{Cell, Lesson};
+use crate::notation::{Charset, Line};
 use crate::plot::{ChartKind, ChartRenderer, Scene};
 use crate::prose::Prose;
 
@@ -58,36 +59,11 @@ pub fn chapter(lesson: &Lesson, form: &dyn Form, answers: Answers, watch: &mut d
             true => descent::write_problem(&own, form, watch),
             false => descent::write(&own, form, watch),
         }));
-        body.extend(cell.quiz.as_ref().map(|own| quiz(own, form, answers)));
+        body.extend(cell.quiz.as_ref().map(|own| quiz::write(own, form, answers)));
     }
     Chapter { title: lesson.title.clone(), summary: lesson.summary.clone(), body }
 }
 
 fn asks_anything(cell: &Cell) -> bool {
     cell.quiz.is_some() || cell.descent().is_some_and(|own| own.challenge.is_some() || own.display.predict > 0)
-}
-
-fn quiz(quiz: &Quiz, form: &dyn Form, answers: Answers) -> String {
-    let (mut offered, mut reasons, mut right) = (Vec::new(), Vec::new(), Vec::new());
-    let answer = match &quiz.answer {
-        Answer::Number { value, within: None } => exact(*value),
-        Answer::Number { value, within: Some(within) } => format!("{}, give or take {}", exact(*value), exact(*within)),
-        Answer::Choices(choices) => {
-            for (choice, number) in choices.iter().zip(1..) {
-                let (verdict, role) = if choice.correct { ("right", Role::Good) } else { ("wrong", Role::Bad) };
-                offered.push((Line::plain(format!("({number})")), form.prose(&choice.text)));
-                right.extend(choice.correct.then(|| format!("({number})")));
-                if !choice.why.is_empty() {
-                    reasons.push((Line::new(format!("({number}) is {verdict}."), role), form.prose(&choice.why)));
-                }
-            }
-            list(right, "or")
-        }
-    };
-    let answer = form.paragraph(&Line::plain("The answer is ").and(answer, Role::Strong).and(".", Role::Plain));
-    let folded = match answers {
-        Answers::Folded => form.folded("Answer", &(answer + &form.prose(&quiz.why) + &form.labelled(&reasons))),
-        Answers::LeftOut => String::new(),
-    };
-    form.exercise("Question", &(form.prose(&quiz.question) + &form.labelled(&offered) + &folded))
 }

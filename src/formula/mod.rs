@@ -35,6 +35,21 @@ pub fn calculate(text: &str) -> Result<f64, Diagnostic> {
     if value.is_finite() { Ok(value) } else { Err(Diagnostic::error("this has no value").at(0..text.len())) }
 }
 
+/// [`calculate`], but a difference that is only what rounding leaves, as in `0.1*3 - 0.3`, is the 0 that a person gets.
+pub fn calculate_by_hand(text: &str) -> Result<f64, Diagnostic> {
+    let (value, formula, mut graph) = (calculate(text)?, Formula::parse(text)?, Graph::default());
+    let built = formula.build(&mut graph, &mut |_: &mut Graph, _: &str| None)?;
+    let size = |term: usize| graph.number(built.nodes[term]).map(f64::abs);
+    let is_left_by_rounding = |(index, term): &(usize, &Term)| {
+        let is_sum = matches!(term.kind, TermKind::Sign(Op::Add | Op::Subtract));
+        is_sum && size(*index).zip(size(term.operands[0])).is_some_and(|(sum, part)| sum > 0.0 && sum < 1e-14 * part)
+    };
+    match formula.terms().iter().enumerate().find(is_left_by_rounding) {
+        Some((_, term)) => calculate_by_hand(&format!("{}0{}", &text[..term.span.start], &text[term.span.end..])),
+        None => Ok(value),
+    }
+}
+
 /// A formula's value, given that of each name. It is NaN where it has none.
 pub fn value_of(text: &str, values: &[(&str, Array)]) -> Result<f64, Diagnostic> {
     let names: Vec<&str> = values.iter().map(|(name, _)| *name).collect();

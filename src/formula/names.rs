@@ -82,7 +82,7 @@ impl<'a> Known<'a> {
             (.., Some(word)) if quoted(word) == word => format!("did you mean `{word}`?"),
             (.., Some(word)) => format!("did you mean {}, in backticks?", quoted(word)),
             _ if name.eq_ignore_ascii_case("pi") => "did you mean `pi`?".to_owned(),
-            _ if known.is_empty() => "only numbers can stand here".to_owned(),
+            _ if known.is_empty() => self.advice.unwrap_or("only numbers can stand here").to_owned(),
             _ => {
                 let more = (known.len() > 16).then(|| "more".to_owned());
                 let shown = list(known.iter().take(16).map(|name| quoted(name)).chain(more), "and");

@@ -8,41 +8,60 @@ use super::raw;
 use super::reader::Reader;
 use crate::descent::{Changes, Key, Measure, Run, SLICE, Settings};
 use crate::diagnostic::Diagnostic;
+use crate::formula::TermKind;
 use crate::notation::short;
 use crate::prose::Prose;
+use crate::tutor::Matching;
 
 /// Each held step may take a pass over all the rows to judge.
 const MAX_HOLD: u64 = 10_000;
+/// To forbid one name of a pair is to forbid both.
+const SAME_NAMES: [[&str; 2]; 3] = [["theta", "θ"], ["rate", "η"], ["g", "gradient"]];
 
 #[derive(Debug)]
 pub struct Challenge {
-    goal: Measure,
-    pub hold: u64,
+    pub goal: Goal,
     /// The keys, or parts of keys, that the learner may change.
     pub adjust: Vec<String>,
+    /// The names that the learner's rule may not use.
+    pub forbid: Vec<String>,
     pub hints: Vec<Prose>,
     pub solution: Changes,
 }
 
-/// The judging of one run. With a long `hold` on a large table it takes seconds, so it goes a step at a time.
+#[derive(Debug)]
+pub enum Goal {
+    /// The condition must hold on so many last steps of the run.
+    Condition { condition: Measure, hold: u64 },
+    /// The run must take the steps that these settings take.
+    Matches(Arc<Settings>),
+}
+
+/// The judging of one run. On a large table it may take seconds, so it goes a step at a time.
 pub enum GoalCheck {
     /// `steps` are the held steps that are still to be judged, on a copy of the run.
-    Replaying { copy: Box<Run>, steps: Range<u64> },
+    Replaying {
+        copy: Box<Run>,
+        steps: Range<u64>,
+    },
+    Matching(Box<Matching>),
     /// Whether the goal is met.
     Done(bool),
+    /// It is not met, for this reason.
+    Missed(String),
 }
 
 impl GoalCheck {
     pub fn verdict(&self) -> Option<bool> {
-        if let Self::Done(is_met) = *self { Some(is_met) } else { None }
+        match self {
+            Self::Replaying { .. } | Self::Matching(_) => None,
+            Self::Done(is_met) => Some(*is_met),
+            Self::Missed(_) => Some(false),
+        }
     }
 }
 
 impl Challenge {
-    pub fn goal(&self) -> &str {
-        self.goal.text()
-    }
-
     /// Whether the learner may change this key, or this part of one.
     pub fn allows(&self, key: &str) -> bool {
         self.adjust
@@ -57,60 +76,117 @@ impl Challenge {
         given.changed(changes).ok().filter(|_| is_allowed)
     }
 
-    /// Starts to judge a run that stands at its end. It must not have failed, and must meet the goal on its last steps.
+    /// What must be matched, in words that do not give it away.
+    pub fn matched_name(&self) -> Option<String> {
+        let Goal::Matches(reference) = &self.goal else { return None };
+        Some(match reference.built_in().filter(|_| self.adjust == ["update"]) {
+            Some(_) if reference.is_plain() => "plain descent".to_owned(),
+            Some(method) => method.name.clone(),
+            None => "the intended run".to_owned(),
+        })
+    }
+
+    /// The first use in the settings' rule of a name that is forbidden. Its span counts in the rule's text.
+    pub fn forbidden_name(&self, settings: &Settings) -> Option<Diagnostic> {
+        let is_forbidden = |used: &str| {
+            let spellings = SAME_NAMES.iter().find(|same| same.contains(&used)).map_or(&[][..], |same| &same[..]);
+            let whole = used.split('.').next().unwrap_or(used);
+            self.forbid.iter().any(|name| name == used || name == whole || spellings.contains(&name.as_str()))
+        };
+        settings.rule()?.lines.iter().find_map(|line| {
+            let (used, span) = line.value.terms().iter().find_map(|term| {
+                let used = match &term.kind {
+                    TermKind::Leaf(leaf) => leaf.name(),
+                    TermKind::Call(function) => function.name(),
+                    _ => return None,
+                };
+                is_forbidden(used).then(|| (used, term.span.clone()))
+            })?;
+            let fault = Diagnostic::error(format!("the rule may not use `{used}`")).at(span);
+            Some(line.locate(fault.help("work it out from the other names")))
+        })
+    }
+
+    /// Whether these settings have the rule that is to be matched, which the learner must not see until it is solved.
+    pub fn withholds(&self, settings: &Settings) -> bool {
+        let Goal::Matches(reference) = &self.goal else { return false };
+        let is_asked_for = self.allows("update") || self.allows("method");
+        is_asked_for
+            && (&settings.keys.update, settings.built_in().map(|method| &method.name))
+                == (&reference.keys.update, reference.built_in().map(|method| &method.name))
+    }
+
+    /// Starts to judge a run that stands at its end.
     pub fn check(&self, run: &Run) -> GoalCheck {
-        let has_finished = run.ending().is_some_and(|ending| !ending.status().is_failure());
-        let earlier = (run.step() + 1).saturating_sub(self.hold)..run.step();
-        match has_finished && self.holds_now(run) {
-            true if !earlier.is_empty() => GoalCheck::Replaying { copy: Box::new(run.clone()), steps: earlier },
-            is_met => GoalCheck::Done(is_met),
+        if let Some(fault) = self.forbidden_name(run.settings()) {
+            return GoalCheck::Missed(format!("In this challenge, {}.", fault.message));
+        }
+        match &self.goal {
+            Goal::Matches(reference) => {
+                GoalCheck::Matching(Box::new(Matching::new(reference.clone(), run.settings().clone())))
+            }
+            Goal::Condition { hold, .. } => {
+                let has_finished = run.ending().is_some_and(|ending| !ending.status().is_failure());
+                let earlier = (run.step() + 1).saturating_sub(*hold)..run.step();
+                match has_finished && self.holds_now(run) {
+                    true if !earlier.is_empty() => GoalCheck::Replaying { copy: Box::new(run.clone()), steps: earlier },
+                    is_met => GoalCheck::Done(is_met),
+                }
+            }
         }
     }
 
-    /// Takes the check one held step further, or one slice towards it. Returns roughly the nanoseconds that this took.
+    /// Takes the check one step further, or one slice towards it. Returns roughly the nanoseconds that this took.
     pub fn advance(&self, check: &mut GoalCheck) -> usize {
-        let GoalCheck::Replaying { copy, steps } = check else { return 0 };
-        let work = copy.settings().step_nanos() + copy.objective().estimated_nanos(None);
-        if !copy.work_towards(steps.start) {
-            return work.max(SLICE);
+        match check {
+            GoalCheck::Replaying { copy, steps } => {
+                let work = copy.settings().step_nanos() + copy.objective().estimated_nanos(None);
+                if !copy.work_towards(steps.start) {
+                    return work.max(SLICE);
+                }
+                steps.start += 1;
+                if !self.holds_now(copy) {
+                    *check = GoalCheck::Done(false);
+                } else if steps.is_empty() {
+                    *check = GoalCheck::Done(true);
+                }
+                work
+            }
+            GoalCheck::Matching(matching) => {
+                let work = matching.estimated_nanos();
+                if let Some(verdict) = matching.advance() {
+                    *check = verdict.map_or_else(GoalCheck::Missed, |()| GoalCheck::Done(true));
+                }
+                work
+            }
+            GoalCheck::Done(_) | GoalCheck::Missed(_) => 0,
         }
-        steps.start += 1;
-        if !self.holds_now(copy) {
-            *check = GoalCheck::Done(false);
-        } else if steps.is_empty() {
-            *check = GoalCheck::Done(true);
-        }
-        work
     }
 
     /// The whole check, however long it takes.
-    pub fn is_met(&self, run: &Run) -> bool {
+    pub fn checked(&self, run: &Run) -> GoalCheck {
         let mut check = self.check(run);
         while check.verdict().is_none() {
             self.advance(&mut check);
         }
-        check.verdict() == Some(true)
+        check
     }
 
+    /// Whether the goal is a condition that holds where the run stands.
     pub fn holds_now(&self, run: &Run) -> bool {
-        self.goal.holds(run.settings(), run.state())
+        matches!(&self.goal, Goal::Condition { condition, .. } if condition.holds(run.settings(), run.state()))
     }
 
-    /// The values that the goal speaks of, where the run stands.
-    pub fn standing(&self, run: &Run) -> String {
-        self.goal.describe(run.settings(), run.state(), short)
+    /// The values that a condition speaks of, where the run stands.
+    pub fn standing(&self, run: &Run) -> Option<String> {
+        let Goal::Condition { condition, .. } = &self.goal else { return None };
+        Some(condition.describe(run.settings(), run.state(), short))
     }
 }
 
 impl Reader<'_> {
     pub fn challenge(&mut self, raw: &raw::Challenge, main: &Arc<Settings>, place: &Place) -> Option<Challenge> {
-        let hints = raw
-            .hints
-            .iter()
-            .flatten()
-            .enumerate()
-            .map(|(index, hint)| self.prose(hint, &place.get("hints").item(index)))
-            .collect();
+        let hints = self.hints(raw.hints.as_deref(), place);
         let solved = self.settings(main, &raw.solution, &place.get("solution"));
         let changed: Vec<String> = raw.solution.entries().into_keys().collect();
         let parts = main.keys.with(&raw.solution).entries();
@@ -124,24 +200,17 @@ impl Reader<'_> {
             self.report(&place.get("adjust").item(index), fault.suggest(key, known.iter().copied()));
             return None;
         }
-        let hold = raw.hold.unwrap_or(1);
-        if !(1..=MAX_HOLD).contains(&hold) {
-            self.error(
-                &place.get("hold"),
-                "`hold` must be from 1 to 10,000",
-                "it is the number of last steps that must meet the goal",
-            );
-            return None;
-        }
-        let report = |faults: Vec<_>| faults.into_iter().for_each(|fault| self.report(&place.get("goal"), fault));
-        let goal = Measure::new(&raw.goal, main).map_err(report).ok()?;
         let challenge = Challenge {
-            goal,
-            hold,
+            goal: self.goal(raw, main, place)?,
             adjust: raw.adjust.clone().unwrap_or_else(|| changed.clone()),
+            forbid: raw.forbid.clone().unwrap_or_default(),
             hints,
             solution: raw.solution.clone(),
         };
+        if raw.forbid.is_some() && !challenge.allows("update") {
+            let fault = Diagnostic::error("`forbid` has no effect here: the learner writes no rule");
+            self.faults.push(place.get("forbid").at_key(fault.help("add \"update\" to `adjust`, or remove it")));
+        }
         let given = main.spelled_out().entries();
         for key in changed.iter().filter(|key| !challenge.allows(key) && given.get(*key) != parts.get(*key)) {
             let help = format!("add \"{key}\" to `adjust`, or take it out of the solution");
@@ -157,6 +226,31 @@ impl Reader<'_> {
         Some(challenge)
     }
 
+    fn goal(&mut self, raw: &raw::Challenge, main: &Settings, place: &Place) -> Option<Goal> {
+        match (&raw.goal, &raw.matches, raw.hold) {
+            (Some(condition), None, hold @ (None | Some(1..=MAX_HOLD))) => {
+                let report =
+                    |faults: Vec<_>| faults.into_iter().for_each(|fault| self.report(&place.get("goal"), fault));
+                let condition = Measure::new(condition, main).map_err(report).ok()?;
+                return Some(Goal::Condition { condition, hold: hold.unwrap_or(1) });
+            }
+            (None, Some(changes), None) => {
+                return self.settings(main, changes, &place.get("matches")).map(Goal::Matches);
+            }
+            (Some(_), None, _) => {
+                let help = "it is the number of last steps that must meet the goal";
+                self.error(&place.get("hold"), "`hold` must be from 1 to 10,000", help);
+            }
+            (None, Some(_), _) => self.error(&place.get("hold"), "`hold` has no effect on `matches`", "remove it"),
+            (None, None, _) if !self.intact => {}
+            _ => {
+                let help = "add goal = \"cost < 1e-6\", or matches = { method = \"momentum\" }";
+                self.error(place, "a challenge needs either a `goal` or `matches`", help);
+            }
+        }
+        None
+    }
+
     fn prove(&mut self, challenge: &Challenge, given: Arc<Settings>, solved: Arc<Settings>, place: &Place) {
         self.claims += 1;
         let [given, solved] = [given, solved].map(|settings| {
@@ -164,25 +258,36 @@ impl Reader<'_> {
             self.seek(&mut run, u64::MAX);
             run
         });
-        if challenge.is_met(&given) {
-            let message = format!("the given settings already meet this goal, with {}", challenge.standing(&given));
-            self.error(&place.get("goal"), message, "make the goal harder, or the descent's own settings worse");
+        if let Goal::Matches(reference) = &challenge.goal
+            && !Matching::can_compare(reference)
+        {
+            let message = "this cannot be matched: its very first step fails, or depends on rounding";
+            return self.error(&place.get("matches"), message, "change the start or the rate");
         }
-        if !challenge.is_met(&solved) {
-            let reason = match solved.ending().map(|ending| ending.status()) {
-                Some(status) if status.is_failure() => {
-                    format!("its run ends as \"{}\" at step {}", status.name(), solved.step())
-                }
-                _ if challenge.holds_now(&solved) => {
-                    format!("the goal holds at the end, but not on all of the last {} steps", challenge.hold)
-                }
-                _ => format!("at its last step, {}", challenge.standing(&solved)),
+        if challenge.checked(&given).verdict() == Some(true) {
+            let (key, message, help) = match challenge.standing(&given) {
+                Some(standing) => (
+                    "goal",
+                    format!("the given settings already meet this goal, with {standing}"),
+                    "make the goal harder, or the descent's own settings worse",
+                ),
+                None => ("matches", "the given settings already match this".to_owned(), "give a rule that has a fault"),
             };
-            self.error(
-                &place.get("solution"),
-                format!("the solution does not meet the goal: {reason}"),
-                "change the solution, or ease the goal",
-            );
+            self.error(&place.get(key), message, help);
         }
+        let reason = match (challenge.checked(&solved), solved.ending().map(|ending| ending.status()), &challenge.goal)
+        {
+            (GoalCheck::Done(true), ..) => return,
+            (GoalCheck::Missed(reason), ..) => format!("\"{reason}\""),
+            (_, Some(status), _) if status.is_failure() => {
+                format!("its run ends as \"{}\" at step {}", status.name(), solved.step())
+            }
+            (.., Goal::Condition { hold, .. }) if challenge.holds_now(&solved) => {
+                format!("the goal holds at the end, but not on all of the last {hold} steps")
+            }
+            _ => format!("at its last step, {}", challenge.standing(&solved).unwrap_or_default()),
+        };
+        let message = format!("the solution does not meet the goal: {reason}");
+        self.error(&place.get("solution"), message, "change the solution, or ease the goal");
     }
 }

@@ -7,12 +7,7 @@ use crate::descent::{Given, Measure, Parameter, Run, Settings, word};
 use crate::diagnostic::Diagnostic;
 use crate::formula::{Array, Shape};
 use crate::notation::{digits, exact, list};
-use crate::tutor::diagnose;
-
-/// Whether a number is right when no `within` is given.
-pub(super) fn agrees(got: f64, want: f64) -> bool {
-    (got - want).abs() <= if want == 0.0 { 1e-12 } else { 1e-6 * want.abs() }
-}
+use crate::tutor::{agrees, diagnose};
 
 impl Reader<'_> {
     /// `started` holds the runs when the lesson is being checked, and is empty when it is only opened.

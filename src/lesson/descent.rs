@@ -67,7 +67,8 @@ impl Reader<'_> {
             );
             return None;
         }
-        let solution = cell.challenge.as_ref().map(|challenge| &challenge.solution);
+        let solution =
+            cell.challenge.iter().flat_map(|challenge| challenge.matches.iter().chain([&challenge.solution]));
         let heirs: Vec<&Changes> = compared.iter().map(|compare| &compare.keys).chain(solution).collect();
         self.report_ignored(&raw.keys, &heirs, &here);
         let main = self.build(None, &raw.keys, &here)?;
@@ -89,7 +90,9 @@ impl Reader<'_> {
             let place = place.get("compare").item(index);
             let label = match &compare.label {
                 Some(label) => label.clone(),
-                None if hidden.settings => format!("run {}", index + 2),
+                None if hidden.settings || cell.challenge.as_ref().is_some_and(|own| own.matches.is_some()) => {
+                    format!("run {}", index + 2)
+                }
                 None => compare.keys.summary(),
             };
             if runs.iter().any(|run| run.label == label) || label.trim().is_empty() {

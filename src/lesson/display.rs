@@ -26,6 +26,7 @@ pub struct Display {
     pub stride: u64,
     pub reveal: bool,
     pub predict: u64,
+    pub opens_on_passes: bool,
     pub hidden: Hidden,
 }
 
@@ -72,6 +73,7 @@ impl Display {
             stride: keys.stride.unwrap_or(1),
             reveal: keys.reveal.unwrap_or(true),
             predict: keys.predict.unwrap_or(0),
+            opens_on_passes: keys.passes.unwrap_or(false),
             hidden: Hidden::new(keys),
         };
         (display, faults)
@@ -95,6 +97,7 @@ impl Display {
             stride: Some(self.stride).filter(|stride| *stride != 1),
             reveal: Some(self.reveal).filter(|reveal| !reveal),
             predict: Some(self.predict).filter(|predict| *predict > 0),
+            passes: None,
             hide: None,
         }
     }

@@ -150,18 +150,28 @@ pub(super) fn swallowed_commands(text: &str, span: Range<usize>) -> Option<Diagn
 pub(super) struct Place<'a> {
     text: &'a str,
     node: Option<&'a Node<'a>>,
+    /// The value as it is read, where `vary` has written numbers into it.
+    rewritten: Option<&'a toml::Value>,
     key: Range<usize>,
     span: Range<usize>,
 }
 
 impl<'a> Place<'a> {
     pub fn root(text: &'a str, node: &'a Node<'a>) -> Self {
-        Self { text, node: Some(node), key: 0..0, span: 0..0 }
+        Self { text, node: Some(node), rewritten: None, key: 0..0, span: 0..0 }
+    }
+
+    /// This place, read as if it held these values.
+    pub fn with_values(&self, values: &'a toml::Value) -> Self {
+        Self { rewritten: Some(values), ..self.clone() }
     }
 
     pub fn get(&self, key: &str) -> Self {
+        let rewritten = self.rewritten.and_then(|value| value.get(key));
         match self.node.and_then(|node| node.get_ref().as_table()?.get_key_value(key)) {
-            Some((key, node)) => Self { text: self.text, node: Some(node), key: key.span(), span: node.span() },
+            Some((key, node)) => {
+                Self { text: self.text, node: Some(node), rewritten, key: key.span(), span: node.span() }
+            }
             None => Self { node: None, ..self.clone() },
         }
     }
@@ -171,9 +181,16 @@ impl<'a> Place<'a> {
         key.splitn(2, '.').fold(self.clone(), |place, key| place.get(key))
     }
 
+    /// The keys and indices of a path such as `mistakes.0.answer`, one within another.
+    pub fn path(&self, path: &str) -> Self {
+        let inner = |place: Self, part: &str| part.parse().map_or_else(|_| place.get(part), |index| place.item(index));
+        path.split('.').fold(self.clone(), inner)
+    }
+
     pub fn item(&self, index: usize) -> Self {
+        let rewritten = self.rewritten.and_then(|value| value.get(index));
         match self.node.and_then(|node| node.get_ref().as_array()?.get(index)) {
-            Some(node) => Self { text: self.text, node: Some(node), key: node.span(), span: node.span() },
+            Some(node) => Self { text: self.text, node: Some(node), rewritten, key: node.span(), span: node.span() },
             None => Self { node: None, ..self.clone() },
         }
     }
@@ -193,12 +210,21 @@ impl<'a> Place<'a> {
 
     /// The fault at this value. A span that it has already counts within this string, and a source keeps it as it is.
     pub fn locate(&self, fault: Diagnostic) -> Diagnostic {
-        let is_string = self.node.is_some_and(|node| node.get_ref().is_str());
-        match fault.span.clone() {
+        match fault.span.clone().and_then(|inner| self.as_written(inner)) {
             _ if fault.source.is_some() => fault,
-            Some(inner) if is_string => fault.at(self.in_source(inner.start)..self.in_source(inner.end)),
-            _ => fault.at(self.span()),
+            Some(inner) => fault.at(self.in_source(inner.start)..self.in_source(inner.end)),
+            None => fault.at(self.span()),
         }
+    }
+
+    /// Where a part of this string is in what the author wrote. `None` if that cannot be told, or it is no string.
+    fn as_written(&self, part: Range<usize>) -> Option<Range<usize>> {
+        let written = self.node?.get_ref().as_str()?;
+        let Some(read) = self.rewritten.and_then(toml::Value::as_str).filter(|read| *read != written) else {
+            return Some(part);
+        };
+        let culprit = read.get(part).filter(|culprit| written.matches(culprit).count() == 1)?;
+        written.find(culprit).map(|start| start..start + culprit.len())
     }
 
     /// Where an offset in this string's value lies in the file.

@@ -1,5 +1,7 @@
 //! Lessons: TOML is parsed to a `document`, made to `conform` to the `raw` schema, and validated into these types.
 
+mod answer;
+mod cell;
 mod challenge;
 mod claim;
 mod complete;
@@ -23,6 +25,7 @@ mod references;
 mod snapshot;
 mod stored;
 mod tables;
+mod vary;
 mod watch;
 mod write;
 
@@ -31,7 +34,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use challenge::{Challenge, GoalCheck};
+pub use answer::{Answer, Choice, Choices};
+pub use cell::Cell;
+pub use challenge::{Challenge, Goal, GoalCheck};
 pub use complete::{complete, names_in_words, with_new_parameters};
 pub use course::Course;
 pub use course_file::{COURSE_FILE, course_schema};
@@ -40,7 +45,7 @@ pub use digest::{digest, short_digest};
 pub use display::{Display, Hidden};
 pub use file::LessonFile;
 pub use outline::{CellOutline, Exercise, Outline};
-pub use quiz::{Answer, Choice, Quiz, typed_number};
+pub use quiz::Quiz;
 pub use raw::{BuiltIn, Data as Recipe, Display as DisplayKeys, schema, schema_for_editors};
 pub use read::{Reading, read};
 pub use reader::Depth;
@@ -87,23 +92,12 @@ impl LocatedRecipe {
     }
 }
 
-#[derive(Debug)]
-pub struct Cell {
-    pub id: String,
-    pub text: Prose,
-    pub stored_descent: Option<Arc<StoredDescent>>,
-    /// In a cell that has a descent too, it asks about that descent.
-    pub quiz: Option<Arc<Quiz>>,
-    /// A digest of all of its keys, which tells whether an edit touched it.
-    pub digest: u64,
-}
-
 impl Lesson {
     /// A lesson of one descent.
     pub fn single(title: String, text: &str, descent: Descent, recipes: IndexMap<String, LocatedRecipe>) -> Self {
         let (id, tables) = ("cell-1".to_owned(), descent.runs[0].settings.tables.clone());
         let outlined =
-            CellOutline { id: id.clone(), key: id.clone(), prompt: text.to_owned(), wording: 0, exercise: None };
+            CellOutline { id: id.clone(), key: id.clone(), prompt: text.to_owned(), ..CellOutline::default() };
         let outline = Arc::new(Outline { cells: vec![outlined], ..Outline::default() });
         let cell = Cell {
             id,
@@ -111,22 +105,25 @@ impl Lesson {
             stored_descent: Some(Arc::new(StoredDescent::built(descent))),
             quiz: None,
             digest: 0,
+            drawn: None,
         };
         Self { title, summary: String::new(), cells: vec![cell], outline, tables, recipes }
     }
-}
 
-impl Cell {
-    /// Builds its descent, unless that is in use already.
-    pub fn descent(&self) -> Option<Arc<Descent>> {
-        self.stored_descent.as_ref().map(|descent| descent.get())
-    }
-
-    pub fn has_descent(&self) -> bool {
-        self.stored_descent.is_some()
-    }
-
-    pub fn has_challenge(&self) -> bool {
-        self.stored_descent.as_ref().is_some_and(|descent| descent.has_challenge)
+    /// A lesson of cells from other lessons, and a last one of text. It has no tables, since each cell has its own.
+    pub fn gathered(title: &str, cells: Vec<(Cell, CellOutline)>, ending: &str) -> Self {
+        let (mut cells, mut outlines): (Vec<Cell>, Vec<CellOutline>) = cells.into_iter().unzip();
+        cells.push(Cell { text: Prose::new(ending), ..Cell::default() });
+        outlines.push(CellOutline::default());
+        outlines.iter_mut().enumerate().for_each(|(index, outline)| outline.key = index.to_string());
+        let outline = Arc::new(Outline { cells: outlines, ..Outline::default() });
+        Self {
+            title: title.to_owned(),
+            summary: String::new(),
+            cells,
+            outline,
+            tables: Arc::default(),
+            recipes: IndexMap::new(),
+        }
     }
 }

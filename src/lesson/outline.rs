@@ -2,17 +2,20 @@
 //!
 //! An outline comes from the TOML alone. No table is read and no descent is set up, so it is quick for any lesson.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::answer::Answer;
 use super::digest::{digest, short_digest};
 use super::document::{Place, parse};
 use super::parts::Parts;
-use super::quiz::Answer;
 use super::raw;
+use super::vary::Draw;
 use crate::files::Stamp;
+use crate::prose::fill_in;
 
 /// Gives the path to read for a table's `file`.
 pub(super) type Locate<'a> = &'a dyn Fn(&str) -> PathBuf;
@@ -26,7 +29,7 @@ pub struct Outline {
     pub tables_version: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct CellOutline {
     pub id: String,
     /// What progress knows it by: its own `id`, or else a digest of its text, which inserting cells leaves alone.
@@ -36,11 +39,16 @@ pub struct CellOutline {
     /// A digest of its text, question and formula. A lesson is recognised by these when its file has another name.
     pub wording: u32,
     pub exercise: Option<Exercise>,
+    /// Whether each learner has numbers of their own.
+    pub varies: bool,
+    pub is_for_practice: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Exercise {
     Quiz(Answer),
+    /// A quiz whose numbers vary, as its cell's TOML.
+    VariedQuiz(Box<str>),
     Challenge {
         /// A digest of all that decides which settings meet the goal.
         version: u32,
@@ -108,17 +116,36 @@ impl CellOutline {
         if let Some(Exercise::Challenge { version, .. }) = self.exercise { Some(version) } else { None }
     }
 
+    /// A quiz's answer for an attempt that was made with this draw, and this digest of the numbers that it showed.
+    /// `None` if the question had other numbers then than it would have now.
+    pub fn answer(&self, draw: Option<u32>, shown: Option<u32>) -> Option<Cow<'_, Answer>> {
+        match (self.exercise.as_ref()?, draw) {
+            (Exercise::Quiz(answer), None) => Some(Cow::Borrowed(answer)),
+            (Exercise::VariedQuiz(toml), Some(seed)) => {
+                let cell: raw::Cell = toml::from_str(toml).ok()?;
+                let draw = Draw::new(cell.vary.as_ref()?, seed).ok()?;
+                let drawn: raw::Cell = draw.written_into(&cell)?.try_into().ok()?;
+                let answer = Answer::new(drawn.quiz.as_ref()?).ok()?;
+                (shown == Some(draw.digest_of_shown(&cell))).then_some(Cow::Owned(answer))
+            }
+            _ => None,
+        }
+    }
+
     fn new(cell: &raw::Cell, index: usize, tables_version: u32) -> Self {
         let text = cell.text.as_deref().unwrap_or_default();
         let question = cell.quiz.as_ref().map(|quiz| quiz.question.as_str());
         let settings = cell.descent.as_ref().map(|descent| &descent.keys);
         let formula = settings.and_then(|keys| keys.function.as_ref().or(keys.model.as_ref()));
         let exercise = match (&cell.quiz, &cell.challenge) {
-            (Some(quiz), _) => Answer::new(quiz).map(Exercise::Quiz),
+            (Some(_), _) if cell.vary.is_some() => {
+                toml::to_string(cell).ok().map(|keys| Exercise::VariedQuiz(keys.into()))
+            }
+            (Some(quiz), _) => Answer::new(quiz).ok().map(Exercise::Quiz),
             (None, Some(challenge)) => Some(Exercise::Challenge {
                 version: digest_of(&(
                     settings,
-                    &challenge.goal,
+                    (&cell.vary, &challenge.goal, &challenge.matches, &challenge.forbid),
                     challenge.hold,
                     &challenge.adjust,
                     &challenge.solution,
@@ -131,8 +158,12 @@ impl CellOutline {
         Self {
             id: cell.id.clone().unwrap_or_else(|| format!("cell-{}", index + 1)),
             key: cell.id.clone().unwrap_or_else(|| format!("text-{:016x}", digest(text.as_bytes()))),
-            prompt: question.unwrap_or(text).to_owned(),
+            prompt: fill_in(question.unwrap_or(text), |name, _| {
+                cell.vary.as_ref()?.contains_key(name).then(|| format!(" {name} "))
+            }),
             wording: digest_of(&(text, question, formula)),
+            varies: cell.vary.is_some(),
+            is_for_practice: exercise.is_some() && cell.practice != Some(false),
             exercise,
         }
     }

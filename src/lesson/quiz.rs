@@ -1,12 +1,13 @@
-//! A question, with choices or with a number for its answer.
+//! A question, with its answer and what is said of wrong ones.
 
-use super::claim::agrees;
+use super::answer::{Answer, Choice, Choices};
 use super::document::Place;
 use super::raw;
 use super::reader::Reader;
+use crate::descent::Fault;
 use crate::diagnostic::Diagnostic;
-use crate::formula::calculate;
 use crate::prose::Prose;
+use crate::tutor::NumberKey;
 
 #[derive(Debug)]
 pub struct Quiz {
@@ -14,115 +15,113 @@ pub struct Quiz {
     pub answer: Answer,
     /// The explanation of the answer, which may be empty.
     pub why: Prose,
+    pub hints: Vec<Prose>,
+    /// The wrong answers that the author has named, in the order that a mark counts them in.
+    pub mistakes: Vec<NamedMistake>,
 }
 
 #[derive(Debug)]
-pub enum Answer {
-    /// Two to nine, of which at least one is correct.
-    Choices(Vec<Choice>),
-    Number {
-        value: f64,
-        within: Option<f64>,
-    },
-}
-
-#[derive(Debug)]
-pub struct Choice {
-    pub text: Prose,
-    pub correct: bool,
+pub struct NamedMistake {
+    /// As it would be typed.
+    pub answer: String,
     pub why: Prose,
-}
-
-impl Answer {
-    /// The answer as the file gives it, unchecked. `None` if it gives neither kind of answer, or both.
-    pub(super) fn new(quiz: &raw::Quiz) -> Option<Self> {
-        let choice = |choice: &raw::Choice| Choice {
-            text: Prose::new(&choice.text),
-            correct: choice.correct.unwrap_or(false),
-            why: Prose::new(choice.why.as_deref().unwrap_or_default()),
-        };
-        match (&quiz.choices, quiz.answer) {
-            (Some(choices), None) => Some(Self::Choices(choices.iter().map(choice).collect())),
-            (None, Some(value)) => Some(Self::Number { value, within: quiz.within }),
-            _ => None,
-        }
-    }
-
-    /// Whether a number is right: a choice's, counted from 1, or the one that was asked for.
-    pub fn accepts(&self, given: f64) -> bool {
-        match *self {
-            Self::Choices(ref choices) => {
-                choices.get((given as usize).wrapping_sub(1)).is_some_and(|choice| choice.correct)
-            }
-            // The slack lets in an answer at the very edge, which binary fractions might put just outside.
-            Self::Number { value, within: Some(within) } => (given - value).abs() <= within + 1e-12 * value.abs(),
-            Self::Number { value, within: None } => agrees(given, value),
-        }
-    }
-}
-
-/// The value of a typed answer: arithmetic, or a number with a decimal comma where that cannot be a thousands mark.
-pub fn typed_number(text: &str) -> Result<f64, Diagnostic> {
-    let has_decimal_comma = text
-        .trim()
-        .split_once(',')
-        .is_some_and(|(whole, rest)| rest.len() != 3 || whole.trim_start_matches('-') == "0");
-    calculate(text)
-        .or_else(|fault| text.trim().replacen(',', ".", 1).parse().ok().filter(|_| has_decimal_comma).ok_or(fault))
 }
 
 impl Reader<'_> {
     pub fn quiz(&mut self, raw: &raw::Quiz, place: &Place) -> Option<Quiz> {
         let question = self.prose(&raw.question, &place.get("question"));
         let why = self.prose(raw.why.as_deref().unwrap_or_default(), &place.get("why"));
-        match (&raw.choices, raw.answer) {
-            (Some(choices), None) => {
-                if raw.within.is_some() {
-                    let fault = Diagnostic::error("`within` has no effect on `choices`").help("remove it");
-                    self.faults.push(place.get("within").at_key(fault));
+        let hints = self.hints(raw.hints.as_deref(), place);
+        let mut whys = Vec::new();
+        for (index, mistake) in raw.mistakes.iter().flatten().enumerate() {
+            whys.push(self.prose(&mistake.why, &place.get("mistakes").item(index).get("why")));
+        }
+        let mut choices = Vec::new();
+        for (index, choice) in raw.choices.iter().flatten().enumerate() {
+            let place = place.get("choices").item(index);
+            choices.push(Choice {
+                text: self.prose(&choice.text, &place.get("text")),
+                correct: choice.correct.unwrap_or(false),
+                why: self.prose(choice.why.as_deref().unwrap_or_default(), &place.get("why")),
+            });
+        }
+
+        let answer = match Answer::with_choices(raw, choices) {
+            Ok(answer) => answer,
+            Err(fault) => {
+                // That a key which was dropped for its own fault is missing is no news.
+                if self.intact || !fault.key.is_empty() {
+                    self.report(&place.path(&fault.key), fault.diagnostic);
                 }
-                let answer = Answer::Choices(self.choices(choices, &place.get("choices")));
-                return Some(Quiz { question, answer, why });
+                return None;
             }
-            (None, Some(value)) => self.check_number(value, raw.within, place),
-            (None, None) if !self.intact => {}
-            _ => self.error(
-                place,
-                "a quiz needs either `choices` or an `answer`",
-                "add choices = [{ text = \"…\", correct = true }, …], or answer = 0.64",
-            ),
-        }
-        Some(Quiz { question, answer: Answer::new(raw)?, why })
-    }
-
-    fn check_number(&mut self, value: f64, within: Option<f64>, place: &Place) {
-        if !value.is_finite() {
-            self.error(&place.get("answer"), "`answer` must be an ordinary number", "write it like 0.64");
-        }
-        if within.is_some_and(|within| !(0.0..f64::INFINITY).contains(&within)) {
-            self.error(&place.get("within"), "`within` must be 0 or more", "give a small number, such as 0.005");
-        }
-    }
-
-    fn choices(&mut self, raw: &[raw::Choice], place: &Place) -> Vec<Choice> {
-        if !(2..=9).contains(&raw.len()) {
-            self.error(
-                place,
-                format!("a quiz has two to nine choices, not {}", raw.len()),
-                "the learner chooses with the keys 1 to 9",
-            );
-        } else if !raw.iter().any(|choice| choice.correct == Some(true))
-            && !self.dropped.iter().any(|key| key == "correct")
-        {
-            self.faults.push(place.at_key(
-                Diagnostic::error("this quiz has no right answer").help("add correct = true to one of its choices"),
-            ));
-        }
-        let read = |(index, choice): (usize, &raw::Choice)| Choice {
-            text: self.prose(&choice.text, &place.item(index).get("text")),
-            correct: choice.correct.unwrap_or(false),
-            why: self.prose(choice.why.as_deref().unwrap_or_default(), &place.item(index).get("why")),
         };
-        raw.iter().enumerate().map(read).collect()
+        self.report_idle_keys(&answer, place);
+        let checked = match &answer {
+            Answer::Choices(choices) => self.check_choices(choices, place),
+            Answer::Numbers(key) => check_numbers(key),
+            Answer::Formula(key) => key.check(),
+        };
+        match checked {
+            Err(fault) => self.report(&place.path(&fault.key), fault.diagnostic),
+            Ok(()) => self.claims += usize::from(self.is_checking() && answer.choices().is_none()),
+        }
+        let mistakes =
+            whys.into_iter().enumerate().map(|(index, why)| NamedMistake { answer: answer.mistake_text(index), why });
+        Some(Quiz { question, mistakes: mistakes.collect(), answer, why, hints })
     }
+
+    pub fn hints(&mut self, hints: Option<&[String]>, place: &Place) -> Vec<Prose> {
+        let each = hints.unwrap_or_default().iter().enumerate();
+        each.map(|(index, hint)| self.prose(hint, &place.get("hints").item(index))).collect()
+    }
+
+    /// Reports the keys that belong to another kind of answer.
+    fn report_idle_keys(&mut self, answer: &Answer, place: &Place) {
+        let (kind, own): (&str, &[&str]) = match answer {
+            Answer::Choices(_) => ("`choices`", &["select"]),
+            Answer::Numbers(_) => ("a number", &["within"]),
+            Answer::Formula(_) => ("a formula", &["domain", "define"]),
+        };
+        for key in ["select", "within", "domain", "define"] {
+            if place.get(key).exists() && !own.contains(&key) {
+                let fault = Diagnostic::error(format!("`{key}` has no effect on {kind}")).help("remove it");
+                self.faults.push(place.get(key).at_key(fault));
+            }
+        }
+    }
+
+    fn check_choices(&mut self, choices: &Choices, place: &Place) -> Result<(), Fault> {
+        if !(2..=9).contains(&choices.list.len()) {
+            let message = format!("a quiz has two to nine choices, not {}", choices.list.len());
+            return Err(Fault::error("choices", message, "the learner chooses with the keys 1 to 9"));
+        }
+        if choices.correct().next().is_none() && !self.dropped.iter().any(|key| key == "correct") {
+            let fault =
+                Diagnostic::error("this quiz has no right answer").help("add correct = true to one of its choices");
+            self.faults.push(place.get("choices").at_key(fault));
+        }
+        let right = choices.mistakes().iter().position(|picks| choices.mark(picks).is_right);
+        right.map_or(Ok(()), |index| Err(equals_answer(index)))
+    }
+}
+
+fn check_numbers(key: &NumberKey) -> Result<(), Fault> {
+    if key.within.is_some_and(|within| !(0.0..f64::INFINITY).contains(&within)) {
+        return Err(Fault::error("within", "`within` must be 0 or more", "give a small number, such as 0.005"));
+    }
+    for (index, mistake) in key.mistakes.iter().enumerate() {
+        if mistake.len() != key.values.len() {
+            let message = format!("this has {} numbers, and the answer has {}", mistake.len(), key.values.len());
+            return Err(Fault::error(format!("mistakes.{index}.answer"), message, "give as many"));
+        }
+        if key.accepts(mistake) {
+            return Err(equals_answer(index));
+        }
+    }
+    Ok(())
+}
+
+fn equals_answer(mistake: usize) -> Fault {
+    Fault::error(format!("mistakes.{mistake}.answer"), "this mistake equals the answer", "change it, or remove it")
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::descent::{Changes, Given, Status};
 use crate::plot::{Axis, ChartKind, Overlay};
-use crate::tutor::Kind;
+use crate::tutor::{Kind, Slope};
 
 /// A lesson for downhill, the notebook that teaches gradient descent.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -92,6 +92,9 @@ pub enum BuiltIn {
 pub struct Cell {
     /// Names the cell in saved progress, so a quiz or a challenge needs one. The default is cell-N.
     pub id: Option<String>,
+    /// Numbers of each learner's own, such as `{ x0 = "integer(2, 9)", eta = "choice(0.1, 0.2)" }`. The cell's formulas
+    /// may use the names, and {{x0}} shows one in any text.
+    pub vary: Option<IndexMap<String, Given>>,
     /// Markdown, with $…$ and $$…$$ maths. Put it between ''' marks, so that backslashes stay as they are.
     pub text: Option<String>,
     /// A descent that the learner steps through.
@@ -104,8 +107,10 @@ pub struct Cell {
     pub expect: Option<Vec<Expect>>,
     /// A goal that the learner reaches by changing the descent's settings.
     pub challenge: Option<Challenge>,
-    /// A question, with `choices` or a number for its `answer`.
+    /// A question, whose answer is a choice, numbers or a formula.
     pub quiz: Option<Quiz>,
+    /// Set it to false to keep an exercise out of practice, where it would make no sense without the cells around it.
+    pub practice: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -139,6 +144,8 @@ pub struct Display {
     pub reveal: Option<bool>,
     /// How many first steps the learner is asked to guess. The default is 0.
     pub predict: Option<u64>,
+    /// Whether the cell opens within its first step, on the forward and backward passes. The default is false.
+    pub passes: Option<bool>,
     /// What is kept from the learner until the cell's exercise is solved, or its answer is shown.
     pub hide: Option<Vec<Hide>>,
 }
@@ -205,7 +212,11 @@ pub struct Expect {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Challenge {
     /// The condition to meet at the end of the run, such as "cost < 1e-6".
-    pub goal: String,
+    pub goal: Option<String>,
+    /// In place of a goal: a change of settings whose steps the learner's run must repeat, from any start at any rate.
+    pub matches: Option<Changes>,
+    /// Names that the learner's rule may not use, such as "g".
+    pub forbid: Option<Vec<String>>,
     /// On how many last steps the goal must hold, so that luck does not pass. The default is 1.
     pub hold: Option<u64>,
     /// What the learner may change: keys, or parts such as "start.y". The default is what `solution` names.
@@ -222,12 +233,55 @@ pub struct Quiz {
     pub question: String,
     /// Two to nine answers to choose from.
     pub choices: Option<Vec<Choice>>,
-    /// The number that the learner should type.
-    pub answer: Option<f64>,
-    /// How far from `answer` still counts as right. The default is one part in a million.
+    /// Whether one correct choice will do, which is the default, or the learner must pick them all.
+    pub select: Option<Select>,
+    /// The number that the learner should type, or a list of numbers. Each may be a formula of the names in `vary`.
+    pub answer: Option<Values>,
+    /// How far from `answer` still counts as right. Without it, the answer may be rounded to three digits or more.
     pub within: Option<f64>,
+    /// The formula that the learner should type. Any that is equal is right.
+    pub formula: Option<String>,
+    /// The derivative that the learner should type, such as `{ of = "(w*x - y)^2/2", by = "w" }`.
+    pub slope: Option<Slope>,
+    /// Named formulas, in order, which `formula`, `slope` and the learner may use.
+    pub define: Option<IndexMap<String, String>>,
+    /// The range in which a variable is tried, such as `{ x = [0, 5] }`. The default is both signs and many sizes.
+    pub domain: Option<IndexMap<String, [f64; 2]>>,
+    /// Wrong answers that people really give, each with what to say of it.
+    pub mistakes: Option<Vec<Mistake>>,
+    /// Hints, which are given one at a time.
+    pub hints: Option<Vec<String>>,
     /// The explanation of the answer.
     pub why: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Select {
+    One,
+    All,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Values {
+    One(NumberOrFormula),
+    Several(Vec<NumberOrFormula>),
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum NumberOrFormula {
+    Number(f64),
+    Formula(String),
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Mistake {
+    /// The wrong number, numbers or formula. For `choices`, the numbers of those picked.
+    pub answer: Values,
+    /// What the learner is told on giving it.
+    pub why: String,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -12,7 +12,6 @@ use super::outline::{Locate, OutlineBuilder};
 use super::parts::Parts;
 use super::reader::{Depth, Reader, Shared};
 use super::references::References;
-use super::stored::StoredDescent;
 use super::{Cell, FORMAT, Lesson, digest, raw};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::prose::Macros;
@@ -161,58 +160,6 @@ impl Reader<'_> {
             }
             read.cells.push(cell);
             errors += self.errors_since(earlier_faults);
-        }
-    }
-
-    fn cell(&mut self, raw: &raw::Cell, id: String, place: &Place) -> Cell {
-        let text = raw.text.as_deref().unwrap_or_default();
-        let extras = [
-            ("compare", raw.compare.is_some()),
-            ("note", raw.note.is_some()),
-            ("expect", raw.expect.is_some()),
-            ("challenge", raw.challenge.is_some()),
-        ];
-        for (key, _) in extras
-            .into_iter()
-            .filter(|(_, present)| *present && !place.get("descent").exists() && raw.descent.is_none())
-        {
-            let fault =
-                Diagnostic::error(format!("`{key}` needs a descent in its cell")).help("add [cell.descent] before it");
-            self.faults.push(place.get(key).at_key(fault));
-        }
-        if raw.id.is_none() && !place.get("id").exists() && (raw.quiz.is_some() || raw.challenge.is_some()) {
-            self.error(
-                place,
-                "a cell with a quiz or a challenge needs an `id`",
-                "add id = \"some-name\" under [[cell]], so that progress is kept",
-            );
-        }
-        if raw.id.as_ref().is_some_and(|id| id.trim().is_empty()) {
-            self.error(&place.get("id"), "an `id` cannot be empty", "give it a short name");
-        }
-        if raw.challenge.is_some() && raw.quiz.is_some() {
-            self.error(
-                &place.get("quiz"),
-                "a cell has a challenge or a quiz, not both",
-                "start a new [[cell]] for the quiz",
-            );
-        }
-        if self.intact && raw.text.is_none() && raw.descent.is_none() && raw.quiz.is_none() {
-            self.error(place, "this cell is empty", "add text = '…'");
-        }
-        let text = self.prose(text, &place.get("text"));
-        let quiz = raw.quiz.as_ref().and_then(|quiz| self.quiz(quiz, &place.get("quiz")));
-        if let Some(quiz) = quiz.as_ref().filter(|_| raw.descent.is_some()) {
-            self.warn_of_length(&quiz.question, &place.get("quiz").get("question"));
-        }
-        let descent =
-            self.descent(raw, &text, place).map(|_| StoredDescent::new(raw, self.lesson.clone(), self.macros.clone()));
-        Cell {
-            id,
-            text,
-            stored_descent: descent.map(Arc::new),
-            quiz: quiz.map(Arc::new),
-            digest: digest(&serde_json::to_vec(raw).unwrap_or_default()),
         }
     }
 }

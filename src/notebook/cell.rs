@@ -19,9 +19,10 @@ pub struct OpenCell {
 impl OpenCell {
     pub fn new(lesson: &Lesson, index: usize, record: CellRecord, is_kiosk: bool) -> Self {
         let (cell, outline) = (&lesson.cells[index], &lesson.outline.cells[index]);
-        let quiz = cell.quiz.clone().map(|quiz| OpenQuiz::new(quiz, record.clone(), cell.has_descent()));
+        let quiz = cell.quiz.clone().map(|quiz| OpenQuiz::new(quiz, cell, record.clone()));
         let mut descent = cell.descent().map(|descent| OpenDescent::new(descent, record, outline, is_kiosk));
         descent.iter_mut().for_each(OpenDescent::replay_if_quick);
+        descent.iter_mut().for_each(OpenDescent::open_on_passes);
         Self { descent, quiz }
     }
 
@@ -32,7 +33,7 @@ impl OpenCell {
         let mut record = of_descent.unwrap_or_default();
         record.history.clone_from(&quiz.record.history);
         record.state.answers.clone_from(&quiz.record.state.answers);
-        record.state.revealed = quiz.record.state.revealed;
+        (record.state.revealed, record.state.draw) = (quiz.record.state.revealed, quiz.record.state.draw);
         Some(record)
     }
 

@@ -14,6 +14,7 @@ pub enum Action {
     Slower,
     Faster,
     Guess,
+    Passes,
     NextNote,
     Hint,
     UseSolution,
@@ -48,6 +49,8 @@ pub enum Action {
 /// The keys that mean the same in every field, list and dialog.
 pub const CONFIRM: Key = Key::Enter;
 pub const CANCEL: Key = Key::Esc;
+/// It starts a round of practice, from the menu.
+pub const PRACTISE: Key = Char('p');
 /// It separates a rule's lines, so in the editor it starts a new one.
 pub const NEW_LINE: Key = Char(';');
 
@@ -92,6 +95,7 @@ pub const GROUPS: [(&str, &[Command]); 4] = {
         ]),
         ("Look", &[
             command(&[(Char('i'), Inspect)], "inspect", "all the working and facts"),
+            command(&[(Char('d'), Passes)], "passes", "forward and backward pass"),
             command(&[(Char('/'), PickEntry)], "entry", "inspect an array's entry"),
             command(&[(Key::Tab, NextRun)], "run", "next of the compared runs"),
             command(&[(Char('c'), Charts)], "charts", "other charts"),
@@ -128,6 +132,15 @@ impl Action {
     pub fn of(key: Key) -> Option<Self> {
         let key = key.on_qwerty();
         bindings().find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+    }
+
+    /// Whether it does nothing in a cell that has no descent.
+    pub fn needs_descent(self) -> bool {
+        use Action::*;
+        !matches!(
+            self,
+            Step | Back | Hint | Reset | Ascii | Down | Up | PageDown | PageUp | Menu | Help | Quit | Suspend | Redraw
+        )
     }
 
     /// Its key, or the keys of its pair of opposites, such as `+/-`; and its word for the footer.

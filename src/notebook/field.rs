@@ -42,6 +42,11 @@ impl Field {
         self.input.cursor()
     }
 
+    pub fn line_at_cursor(&self) -> &str {
+        let before = self.text().chars().take(self.cursor()).filter(|character| *character == '\n').count();
+        self.text().split('\n').nth(before).unwrap_or_default()
+    }
+
     pub fn fault(&self) -> Option<&Diagnostic> {
         self.fault.as_ref()
     }

@@ -3,7 +3,7 @@
 
 use ratatui::layout::Position as ScreenPosition;
 
-use super::command::{Action, CONFIRM};
+use super::command::{Action, CONFIRM, PRACTISE};
 use super::dialog::{Dialog, Page};
 use super::key::Key;
 use super::notice::Notice;
@@ -57,6 +57,7 @@ impl Notebook {
         match response {
             Response::Effect(effect) => return Some(effect),
             Response::Notice(notice) => self.notice = Some(notice),
+            Response::NewNumbers => self.draw_new_numbers(),
             Response::Handled | Response::Ignored => {}
         }
         None
@@ -108,6 +109,7 @@ impl Notebook {
             Action::Redraw => Response::Effect(Effect::Redraw),
             Action::Menu if self.position.lessons == 0 => Notice::NoOtherLessons.into(),
             Action::Menu => Response::Effect(Effect::Menu),
+            Action::Save if self.position.practice.is_some() && !self.setup.kiosk => Notice::NoSavingInPractice.into(),
             Action::Help => self.show(Page::Keys),
             Action::Ascii => {
                 self.setup.charset = self.setup.charset.pick(Charset::Ascii, Charset::Unicode);
@@ -150,6 +152,8 @@ impl Notebook {
         if self.focus + 1 < self.lesson.cells.len() {
             self.focus_on(self.focus + 1);
             Response::Handled
+        } else if self.position.practice.is_some() {
+            Response::Effect(Effect::Menu)
         } else if self.position.next.is_some() {
             Response::Effect(Effect::Open(self.position.index + 1))
         } else if self.position.lessons > 1 {
@@ -187,10 +191,11 @@ impl Notebook {
             (Some(Dialog::Menu(menu)), _) if key == CONFIRM || action == Some(Action::Step) => {
                 let chosen = menu.chosen;
                 self.dialog = None;
-                if chosen != self.position.index {
+                if chosen != self.position.index || self.position.practice.is_some() {
                     return Response::Effect(Effect::Open(chosen));
                 }
             }
+            (Some(Dialog::Menu(_)), PRACTISE) => return Response::Effect(Effect::Practise),
             (Some(Dialog::Menu(_)), _) if action == Some(Action::Help) => return self.show(Page::Keys),
             (Some(Dialog::Text { scroll, .. }), _) if lines != 0 && scrolling.hidden > 0 => {
                 *scroll = scroll.saturating_add_signed(lines).min(scrolling.hidden);

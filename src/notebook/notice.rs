@@ -30,6 +30,8 @@ pub enum Notice {
     NoOtherLessons,
     NoShell,
     NoFiles,
+    NoSavingInPractice,
+    NothingToPractise,
     NoDescent,
 
     // Stepping.
@@ -61,6 +63,7 @@ pub enum Notice {
     NoChallenge,
     SolutionNotShown,
     Hidden,
+    WorkingHidden,
 
     // Answering.
     FieldIsOpen,
@@ -68,8 +71,14 @@ pub enum Notice {
     ChooseFirst {
         choices: usize,
     },
+    TickFirst {
+        choices: usize,
+    },
     TypeFirst,
-    TryAgain,
+    OpenFieldFirst,
+    TryAgain {
+        has_hint: bool,
+    },
     TryBeforeSeeing,
     AnswerIsShown,
 }
@@ -94,6 +103,8 @@ impl fmt::Display for Notice {
             }
             Self::NoShell => write!(f, "There is no shell here to go back to. {Quit} quits."),
             Self::NoFiles => write!(f, "Files cannot be written from here. Your progress is kept anyway."),
+            Self::NoSavingInPractice => write!(f, "A run can be saved from its own lesson, but not from practice."),
+            Self::NothingToPractise => write!(f, "There is nothing to practise yet. Try a lesson's exercises first."),
             Self::NoDescent => write!(f, "That key works on a descent, and this cell has none. {Down} goes on."),
 
             Self::Count(steps) => {
@@ -129,9 +140,10 @@ impl fmt::Display for Notice {
             Self::NewParameters(names) => {
                 write!(f, "New parameter: {}. {Edit} sets where it starts.", list(names, "and"))
             }
-            Self::NoChallenge => write!(f, "Hints and solutions belong to challenges, and this cell has none."),
+            Self::NoChallenge => write!(f, "Hints and solutions belong to exercises, and this cell has none."),
             Self::SolutionNotShown => write!(f, "The solution comes after the last hint. {Hint} shows the next."),
             Self::Hidden => write!(f, "The settings are hidden until you have answered."),
+            Self::WorkingHidden => write!(f, "The working is hidden until you have answered."),
 
             Self::FieldIsOpen => write!(f, "{CONFIRM} checks what you have typed, and {CANCEL} cancels it."),
             Self::NothingTyped => write!(f, "Nothing was typed. {CONFIRM} lets you answer, and {Down} skips."),
@@ -139,7 +151,14 @@ impl fmt::Display for Notice {
                 write!(f, "Press a number from 1 to {choices} to answer, or {Down} to skip.")
             }
             Self::TypeFirst => write!(f, "Type a number and press {CONFIRM}, or press {Down} to skip."),
-            Self::TryAgain => write!(f, "Try again, press {Hint} for the answer, or press {Down} to go on."),
+            Self::TickFirst { choices } => {
+                write!(f, "Tick each right one with 1 to {choices}, and then press {CONFIRM}. {Down} skips.")
+            }
+            Self::OpenFieldFirst => write!(f, "Press {CONFIRM} and type a formula, or press {Down} to skip."),
+            Self::TryAgain { has_hint } => {
+                let help = if *has_hint { "a hint" } else { "the answer" };
+                write!(f, "Try again, press {Hint} for {help}, or press {Down} to go on.")
+            }
             Self::TryBeforeSeeing => {
                 write!(f, "Have a go first. Then {Hint} shows the answer, which earns no mark.")
             }

@@ -16,6 +16,8 @@ pub enum Effect {
     Menu,
     /// Open the course's lesson with this index.
     Open(usize),
+    /// Start a round of practice.
+    Practise,
     /// Write `Notebook::experiment` to a new file of this name, and tell `Notebook::saved` how that went.
     Save(String),
 }
@@ -25,6 +27,8 @@ pub enum Response {
     Handled,
     /// The key means nothing special to this part, so the next one may have it.
     Ignored,
+    /// The cell is to be opened again, with another draw of its numbers.
+    NewNumbers,
     Notice(Notice),
     Effect(Effect),
 }

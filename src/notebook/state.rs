@@ -7,15 +7,15 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::cell::OpenCell;
-use super::command::Action;
+use super::command::{Action, PRACTISE};
 use super::descent::{Mode, OpenDescent};
 use super::dialog::{Dialog, Menu, MenuEntry, Page};
 use super::notice::Notice;
 use super::recorder::Recorder;
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Cell, Lesson, to_toml};
-use crate::notation::Charset;
-use crate::progress::{Edit, LessonRecord};
+use crate::lesson::{Cell, Lesson, short_digest, to_toml};
+use crate::notation::{Charset, list};
+use crate::progress::{DAYS_BETWEEN, Edit, LessonRecord, Outcome};
 
 /// Where the lesson stands in its course.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,8 @@ pub struct Position {
     pub lessons: usize,
     /// The title of the lesson after it.
     pub next: Option<String>,
+    /// In a round of practice, where each exercise comes from.
+    pub practice: Option<Vec<String>>,
 }
 
 /// The terminal, and what its user may do.
@@ -34,6 +36,8 @@ pub struct Setup {
     pub charset: Charset,
     /// No files, no suspending, and a cap on work.
     pub kiosk: bool,
+    /// Picks the numbers of the cells that vary, for a learner who has none saved.
+    pub seed: u32,
 }
 
 pub struct Notebook {
@@ -97,8 +101,49 @@ impl Notebook {
     fn open_cell(&mut self) {
         // The old cell's memory is freed before the new one takes any.
         self.open = OpenCell::default();
-        self.open = OpenCell::new(&self.lesson, self.focus, self.recorder.load(self.focus), self.setup.kiosk);
+        // The cells on each side can be seen too.
+        for index in self.focus.saturating_sub(1)..self.lesson.cells.len().min(self.focus + 2) {
+            let seed = self.recorder.cell(index).state.draw.unwrap_or_else(|| self.seed_for(index, self.setup.seed));
+            self.lesson.cells[index] = self.lesson.cells[index].with_draw(seed);
+        }
+        let mut record = self.recorder.load(self.focus);
+        record.state.draw = self.cell().drawn.as_ref().map(|drawn| drawn.seed);
+        self.open = OpenCell::new(&self.lesson, self.focus, record, self.setup.kiosk);
         self.record_changes();
+    }
+
+    fn seed_for(&self, index: usize, seed: u32) -> u32 {
+        short_digest(format!("{seed} {}", self.lesson.outline.cells[index].key).as_bytes())
+    }
+
+    /// Opens the cell again with other numbers than it has now, if it has any others.
+    pub(super) fn draw_new_numbers(&mut self) {
+        let (Some(old), mut record) = (self.cell().drawn.clone(), self.recorder.cell(self.focus)) else { return };
+        let seeds = std::iter::successors(Some(old.seed), |seed| Some(self.seed_for(self.focus, *seed)));
+        let mut draws = seeds.skip(1).take(20).filter_map(|seed| self.cell().with_draw(seed).drawn);
+        record.state.draw = draws.find(|new| new.shown != old.shown).map(|new| new.seed).or(record.state.draw);
+        self.recorder.keep(self.focus, record);
+        self.open_cell();
+    }
+
+    /// How the cell at this index has gone.
+    pub fn outcome(&self, index: usize) -> Outcome {
+        self.recorder.outcome(index)
+    }
+
+    /// The text that ends a round of practice.
+    pub fn end_of_practice() -> String {
+        let days = list(DAYS_BETWEEN.map(|days| days.to_string()), "and");
+        format!(
+            "## That is the round\n\nWhat you missed comes first next time. What you got right comes back after {days} \
+             days, for as long as you keep getting it right.\n\nPress **{}** for the menu, and there **{PRACTISE}** for \
+             another round.",
+            Action::Menu
+        )
+    }
+
+    pub fn say_nothing_to_practise(&mut self) {
+        self.notice = Some(Notice::NothingToPractise);
     }
 
     pub(super) fn record_changes(&mut self) {
@@ -209,6 +254,8 @@ impl Notebook {
                 self.notice = Some(Notice::TeacherEdited);
             }
             self.focus = same;
+            self.lesson.cells[same] =
+                self.lesson.cells[same].with_draw(self.recorder.cell(same).state.draw.unwrap_or(0));
             return;
         }
         self.focus_on(if edited.contains(&same) { same } else { edited.first().copied().unwrap_or(same) });

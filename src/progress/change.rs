@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::identity::Identity;
-use super::record::{CellState, History, LessonRecord, Place, Time};
+use super::record::{CellState, History, LessonRecord, Place, Practice, Time};
 
 /// All of a learner's progress, in every course.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,11 @@ pub enum Edit {
         cell: String,
         history: History,
     },
+    /// The exercise has been asked in a round of practice.
+    Practise {
+        cell: String,
+        practice: Practice,
+    },
     /// The lesson has been edited, renamed or moved, and the record takes its new identity.
     Identify,
     /// The record takes in one of format 1, which has this digest.
@@ -98,6 +103,8 @@ impl Progress {
                     record.take_in(old);
                 }
             }
+            // Practice leaves the learner in the lesson that they were in.
+            edit @ Edit::Practise { .. } if record.resets == *resets => record.apply(edit),
             edit if record.resets == *resets => {
                 record.active = record.active.max(change.at);
                 record.apply(edit);
@@ -123,6 +130,7 @@ impl LessonRecord {
                 *state = merged(before, after, state).unwrap_or_else(|| after.clone());
             }
             Edit::History { cell, history } => self.cells.entry(cell.clone()).or_default().history.merge(history),
+            Edit::Practise { cell, practice } => self.cells.entry(cell.clone()).or_default().practice = Some(*practice),
             Edit::Identify | Edit::Migrate { .. } | Edit::Reset => {}
         }
     }

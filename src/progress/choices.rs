@@ -1,7 +1,7 @@
 //! Finds the choice that a learner picked, in a quiz whose choices may since have been reworded or reordered.
 
 use super::record::Attempt;
-use crate::lesson::Choice;
+use crate::lesson::{Choice, Choices};
 
 /// What it counts for, beside a likeness of 0 to 1 between the texts, that two choices are both right or both wrong,
 /// and that they stand in the same place.
@@ -10,8 +10,14 @@ const SAME_PLACE: f64 = 0.15;
 /// A choice whose verdict has changed is the same choice only if its text is at least this alike.
 const ALIKE: f64 = 0.5;
 
+/// The rising indices among today's choices of those that were picked. `None` if none of them is left.
+pub fn picks(choices: &Choices, attempt: &Attempt) -> Option<Vec<usize>> {
+    let found = attempt.answer.iter().filter_map(|text| find_choice(&choices.list, text, attempt));
+    Some(Vec::from_iter(found.collect::<std::collections::BTreeSet<usize>>())).filter(|picks| !picks.is_empty())
+}
+
 /// The index among today's choices of the one that had this text. `None` if it has been taken out.
-pub fn find_choice(choices: &[Choice], picked: &str, attempt: &Attempt) -> Option<usize> {
+fn find_choice(choices: &[Choice], picked: &str, attempt: &Attempt) -> Option<usize> {
     if let Some(index) = choices.iter().position(|choice| choice.text.source() == picked) {
         return Some(index);
     }
@@ -104,7 +110,7 @@ mod tests {
             ("Left|*Right", 0, "*Neither|Right", None),
         ];
         for (before, picked, after, found) in cases {
-            let attempt = Attempt::of_choice(&choices(before), picked);
+            let attempt = Attempt::of_choices(&choices(before), &[picked]);
             assert_eq!(find_choice(&choices(after), &attempt.answer[0], &attempt), found, "{before} to {after}");
         }
     }

@@ -12,7 +12,7 @@ use super::identity::are_near_titles;
 use super::record::{Attempt, CellRecord, CellState, History, LessonRecord, Place, Time};
 use crate::descent::Changes;
 use crate::files::canonical_folder;
-use crate::lesson::{Answer, Course, Exercise, LessonFile, short_digest};
+use crate::lesson::{Answer, Choices, Course, Exercise, LessonFile, short_digest};
 
 const BUILT_IN: &str = "built-in";
 /// The built-in challenges had two hints each, but for these, which had three.
@@ -152,7 +152,8 @@ impl OldFile {
         let exercises: HashMap<_, _> = file.outline()?.cells.iter().map(|cell| (&cell.key, &cell.exercise)).collect();
         let convert = |(key, cell): (&String, &OldCell)| {
             let record = match exercises.get(key).copied().and_then(Option::as_ref) {
-                Some(Exercise::Quiz(answer)) => cell.as_quiz(answer),
+                Some(Exercise::Quiz(answer)) => cell.as_quiz(Some(answer)),
+                Some(Exercise::VariedQuiz(_)) => cell.as_quiz(None),
                 Some(Exercise::Challenge { .. }) if self.course == BUILT_IN => {
                     cell.as_challenge(if WITH_THREE_HINTS.contains(&key.as_str()) { 3 } else { 2 })
                 }
@@ -231,22 +232,23 @@ impl OldCell {
         self.attempts.iter().map(|old| Attempt::new(old.answer.clone(), old.right)).collect()
     }
 
-    fn as_quiz(&self, answer: &Answer) -> CellRecord {
+    /// There is no one answer to a quiz whose numbers have come to vary.
+    fn as_quiz(&self, answer: Option<&Answer>) -> CellRecord {
         let mut attempts = self.attempts();
         // Choices that were tried after the right one were on the screen, but not among the attempts.
         let explored = self.answers.iter().filter(|answer| self.attempts.iter().all(|old| old.answer != **answer));
         attempts.extend(explored.map(|answer| Attempt::new(answer.clone(), false)));
-        if let Answer::Choices(choices) = answer {
+        if let Some(Choices { list: choices, .. }) = answer.and_then(Answer::choices) {
             for attempt in &mut attempts {
                 if let Some(index) = choices.iter().position(|choice| choice.text.source() == attempt.text()) {
-                    *attempt = Attempt { marked_right: attempt.marked_right, ..Attempt::of_choice(choices, index) };
+                    *attempt = Attempt { marked_right: attempt.marked_right, ..Attempt::of_choices(choices, &[index]) };
                 }
             }
         }
         // Only the first 30 attempts were kept, so the right one may be missing.
         let lacks_the_right_one = self.solved && !attempts.iter().any(|attempt| attempt.marked_right);
-        if let (true, Answer::Number { value, .. }) = (lacks_the_right_one, answer) {
-            attempts.push(Attempt::new(value.to_string(), true));
+        if lacks_the_right_one && answer.and_then(Answer::choices).is_none() {
+            attempts.push(Attempt::new(answer.map(Answer::text).unwrap_or_default(), true));
         }
         let mut record = self.record(attempts, 0);
         record.state.revealed = self.hints > 0 && !self.answers.is_empty();
@@ -284,9 +286,10 @@ impl OldCell {
             guessed: self.guessed,
             answers: self.answers.iter().map(|answer| vec![answer.clone()]).collect(),
             revealed: false,
+            draw: None,
             changes: self.changes.clone(),
         };
-        CellRecord { state, history: History { hints, hinted: None, shown, attempts } }
+        CellRecord { state, history: History { hints, hinted: None, shown, attempts }, practice: None }
     }
 }
 

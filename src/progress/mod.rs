@@ -11,14 +11,17 @@ mod format_1;
 mod identity;
 mod matching;
 mod outcome;
+mod practice;
 mod record;
 mod saver;
 mod standing;
 mod store;
 
 pub use change::{Change, Edit, Progress, RecordRef};
+pub use choices::picks;
 pub use course::CourseProgress;
-pub use outcome::{Assessment, Judge, Outcome, answered_number};
+pub use outcome::{Assessment, Judge, Outcome};
+pub use practice::{Candidate, DAYS_BETWEEN, candidates, round, went_well};
 pub use record::{Attempt, CellRecord, CellState, History, LessonRecord, Place, Time};
 pub use saver::Saver;
 pub use standing::{Standing, Tally};

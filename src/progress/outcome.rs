@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::choices::{every_wrong_choice_was_tried, find_choice};
+use super::choices::{every_wrong_choice_was_tried, picks};
 use super::record::{Attempt, History, Time};
 use crate::descent::{Changes, Run, SLICE};
-use crate::lesson::{Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent, typed_number};
+use crate::lesson::{Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent};
 
 /// The work, in estimated nanoseconds, that may go into running attempts again after a challenge has been edited: for
 /// one learner's attempts at one challenge, and for a whole class in one lesson.
@@ -120,8 +120,13 @@ impl Judge {
 
     /// Whether the wrong attempts had used up every wrong answer on offer. Only choices can be used up.
     fn was_last_left(&self, cell: usize, wrong: &[Attempt], right: &Attempt) -> bool {
-        let Some(Exercise::Quiz(Answer::Choices(choices))) = &self.outline.cells[cell].exercise else { return false };
-        !wrong.is_empty() && every_wrong_choice_was_tried(choices, wrong, right)
+        let answer = self.outline.cells[cell].answer(right.draw, right.version).filter(|_| !wrong.is_empty());
+        let Some(choices) = answer.as_deref().and_then(Answer::choices) else { return false };
+        match choices.needs_all {
+            // So many tries are enough to test each choice by itself.
+            true => wrong.len() >= choices.list.len(),
+            false => every_wrong_choice_was_tried(&choices.list, wrong, right),
+        }
     }
 
     pub fn is_right(&self, cell: usize, attempt: &Attempt) -> bool {
@@ -131,9 +136,17 @@ impl Judge {
 
     fn judge(&self, cell: usize, attempt: &Attempt, work: &mut usize) -> bool {
         match (&self.outline.cells[cell].exercise, &attempt.changes) {
-            (Some(Exercise::Quiz(answer)), _) => {
-                answered_number(answer, attempt).is_some_and(|number| answer.accepts(number))
+            (Some(Exercise::Quiz(_) | Exercise::VariedQuiz(_)), _) => {
+                match self.outline.cells[cell].answer(attempt.draw, attempt.version).as_deref() {
+                    Some(Answer::Choices(choices)) => {
+                        picks(choices, attempt).is_some_and(|picks| choices.mark(&picks).is_right)
+                    }
+                    Some(typed) => typed.accepts(&attempt.text()),
+                    None => attempt.marked_right,
+                }
             }
+            // An edit may have changed the learner's own numbers too, and then their settings say nothing.
+            _ if attempt.draw.is_some() || self.outline.cells[cell].varies => attempt.marked_right,
             (Some(Exercise::Challenge { version, .. }), Some(changes)) if attempt.version != Some(*version) => {
                 let mut reruns = self.reruns.borrow_mut();
                 let rerun = reruns.entry((cell, attempt.text())).or_insert_with(|| self.rerun(cell, changes, work));
@@ -172,13 +185,4 @@ impl Judge {
 
 fn descents(lesson: &Lesson) -> Descents {
     lesson.cells.iter().map(|cell| cell.stored_descent.clone()).collect()
-}
-
-/// What an attempt at a quiz comes to, for [`Answer::accepts`]: the number typed, or the choice's number now.
-pub fn answered_number(answer: &Answer, attempt: &Attempt) -> Option<f64> {
-    let [text] = &attempt.answer[..] else { return None };
-    match answer {
-        Answer::Choices(choices) => find_choice(choices, text, attempt).map(|index| index as f64 + 1.0),
-        Answer::Number { .. } => typed_number(text).ok(),
-    }
 }

@@ -54,6 +54,19 @@ pub struct CellRecord {
     pub state: CellState,
     #[serde(skip_serializing_if = "is_default")]
     pub history: History,
+    /// Once it has come up in a round of practice.
+    pub practice: Option<Practice>,
+}
+
+/// How an exercise stands in practice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Practice {
+    /// The right answers in a row, each given when it was due, and when the last of them or the last miss was.
+    pub streak: usize,
+    pub since: Time,
+    /// When it was last asked.
+    pub asked: Time,
 }
 
 /// What is on the screen when the learner comes back to a cell. The learner can change or clear all of it.
@@ -74,6 +87,8 @@ pub struct CellState {
     /// Whether a quiz's answer is on the screen.
     #[serde(skip_serializing_if = "is_default")]
     pub revealed: bool,
+    /// The seed of the numbers on the screen, in a cell whose numbers vary.
+    pub draw: Option<u32>,
     /// The learner's changes to each run, by its label.
     #[serde(skip_serializing_if = "is_default")]
     pub changes: BTreeMap<String, Changes>,
@@ -115,7 +130,7 @@ pub struct Attempt {
     /// The indices of those that were correct.
     #[serde(skip_serializing_if = "is_default")]
     pub correct: Vec<usize>,
-    /// The version of the challenge that it was marked by.
+    /// The version of the challenge that it was marked by or, in a quiz with a draw, a digest of the numbers shown.
     pub version: Option<u32>,
     /// In a challenge, the learner's changes to the settings.
     pub changes: Option<Box<Changes>>,
@@ -176,11 +191,11 @@ impl Attempt {
         Self { answer: vec![answer], marked_right, ..Self::default() }
     }
 
-    /// The picking of the choice at this index.
-    pub fn of_choice(choices: &[Choice], index: usize) -> Self {
+    /// The picking of the choices at these indices. It is for the caller to mark.
+    pub fn of_choices(choices: &[Choice], picks: &[usize]) -> Self {
         let offered: Vec<String> = choices.iter().map(|choice| choice.text.source().to_owned()).collect();
         let correct = (0..choices.len()).filter(|index| choices[*index].correct).collect();
-        Self { correct, offered: offered.clone(), ..Self::new(offered[index].clone(), choices[index].correct) }
+        Self { answer: picks.iter().map(|pick| offered[*pick].clone()).collect(), correct, offered, ..Self::default() }
     }
 
     pub fn text(&self) -> String {
@@ -192,6 +207,11 @@ impl History {
     /// Adds an attempt that is made now.
     pub fn attempt(&mut self, attempt: Attempt) {
         self.add(Attempt { at: self.next_time(), hints: self.hints, ..attempt });
+    }
+
+    /// Notes that so many hints have been shown.
+    pub fn give_hints(&mut self, hints: usize) {
+        self.hints = self.hints.max(hints);
     }
 
     /// Notes that the answer is shown now.
@@ -209,9 +229,9 @@ impl History {
         self.attempts.iter().map(|attempt| attempt.at).chain(self.hinted).chain(self.shown)
     }
 
-    /// The attempt that gave this answer.
-    pub fn find(&self, answer: &[String]) -> Option<&Attempt> {
-        self.attempts.iter().rfind(|attempt| attempt.answer == answer)
+    /// The attempt that gave this answer to this draw.
+    pub fn find(&self, answer: &[String], draw: Option<u32>) -> Option<&Attempt> {
+        self.attempts.iter().rfind(|attempt| attempt.answer == answer && attempt.draw == draw)
     }
 
     /// Takes in all that another terminal knows of the same exercise.

@@ -78,6 +78,11 @@ impl Tally {
         tally
     }
 
+    /// Whether the learner has come to the end and done more on the way than look. If not, the lesson is only "seen".
+    fn is_done(&self) -> bool {
+        self.finished && (self.solved > 0 || self.exercises == 0)
+    }
+
     /// Whether the end is reached with every exercise solved.
     pub fn is_complete(&self) -> bool {
         self.finished && self.solved == self.exercises
@@ -92,7 +97,7 @@ impl fmt::Display for Standing {
             Self::Started(tally) => tally,
         };
         match tally.finished {
-            true => f.write_str("done")?,
+            true => f.write_str(if tally.is_done() { "done" } else { "seen" })?,
             false => write!(f, "cell {} of {}", tally.cell, tally.cells)?,
         }
         if tally.exercises > 0 {

@@ -2,6 +2,7 @@
 //!
 //! The text is cut into `pieces`, which become a stream of safe `events` for `terminal`, `html` or `markdown`.
 
+mod blanks;
 mod delimiters;
 mod escape;
 mod events;
@@ -25,6 +26,7 @@ use delimiters::Formula;
 use maths::Maths;
 use pieces::{Piece, pieces};
 
+pub use blanks::fill_in;
 pub use escape::escape_html;
 pub use markdown::{code_span, escape as escape_markdown, fenced};
 pub use maths::Macros;

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::practice::Round;
 use crate::diagnostic::Diagnostic;
 use crate::lesson::{Course, Depth, Snapshot, Watch};
 use crate::notebook::{MenuEntry, Notebook, Position, Setup};
-use crate::progress::{Change, CourseProgress, RecordRef, Saver};
+use crate::progress::{Change, CourseProgress, LessonRecord, RecordRef, Saver};
 
 /// How often to look for a notice while a save is under way.
 const NOTICE_PERIOD: Duration = Duration::from_millis(100);
@@ -23,6 +24,8 @@ pub struct OpenCourse {
     /// Of the lesson that is open.
     record: Arc<RecordRef>,
     watch: Watch,
+    /// While the notebook holds a round of practice, in place of that lesson.
+    round: Option<Round>,
 }
 
 struct OpenLesson {
@@ -44,7 +47,7 @@ impl OpenCourse {
         let OpenLesson { notebook, record, watch } =
             OpenLesson::new(&course, snapshot.as_ref(), index, &progress, setup)?;
         saver.iter().for_each(|saver| saver.add(progress.updates()));
-        Ok((Self { course, snapshot, saver, record, watch }, notebook))
+        Ok((Self { course, snapshot, saver, record, watch, round: None }, notebook))
     }
 
     /// Puts another lesson in the notebook's place, or shows that lesson's faults.
@@ -56,7 +59,7 @@ impl OpenCourse {
         let index = index.min(self.course.all().len() - 1);
         match OpenLesson::new(&self.course, self.snapshot.as_ref(), index, &progress, notebook.setup) {
             Ok(opened) => {
-                (*notebook, self.record) = (opened.notebook, opened.record);
+                (*notebook, self.record, self.round) = (opened.notebook, opened.record, None);
                 // The snapshot's watch goes on, since it may have changed since it was read.
                 if self.snapshot.is_none() {
                     self.watch = opened.watch;
@@ -64,6 +67,22 @@ impl OpenCourse {
             }
             Err(faults) => notebook.show_faults(faults),
         }
+    }
+
+    /// Puts a round of practice in the notebook's place. Says whether there is anything to practise.
+    /// It is from the whole course, or with `only_asked` from any one lesson that the command line named.
+    pub fn practise(&mut self, notebook: &mut Notebook, only_asked: bool) -> bool {
+        self.save(notebook);
+        let progress = read_progress(&self.course, self.saver.as_ref());
+        let lessons = if only_asked { self.course.asked() } else { self.course.all() };
+        let Some((round, lesson, origins)) = Round::new(&self.course, lessons, &progress) else { return false };
+        let position = Position { next: None, practice: Some(origins), ..notebook.position.clone() };
+        // Each round has numbers of its own.
+        let setup = Setup { seed: notebook.setup.seed.wrapping_add(1), ..notebook.setup };
+        *notebook = Notebook::new(lesson, position, LessonRecord::default(), setup);
+        notebook.glossary.clone_from(self.course.glossary());
+        self.round = Some(round);
+        true
     }
 
     pub fn show_menu(&mut self, notebook: &mut Notebook) {
@@ -84,8 +103,12 @@ impl OpenCourse {
     }
 
     /// Hands what the learner has done to the saver.
-    pub fn save(&self, notebook: &mut Notebook) {
-        self.add(notebook.take_edits().into_iter().map(|edit| Change::new(&self.record, edit)));
+    pub fn save(&mut self, notebook: &mut Notebook) {
+        let changes = match &mut self.round {
+            Some(round) => round.changes(notebook),
+            None => notebook.take_edits().into_iter().map(|edit| Change::new(&self.record, edit)).collect(),
+        };
+        self.add(changes);
     }
 
     /// How long until [`OpenCourse::poll`] may have something to do.
@@ -96,7 +119,7 @@ impl OpenCourse {
 
     /// Passes on any notice from the saver, and reloads a lesson that has been saved. Says whether the screen changes.
     pub fn poll(&mut self, notebook: &mut Notebook) -> bool {
-        let was_saved = self.watch.saw_a_save();
+        let was_saved = self.watch.saw_a_save() && self.round.is_none();
         if was_saved {
             self.reload(notebook);
         }
@@ -107,7 +130,8 @@ impl OpenCourse {
 
     /// Gives the notebook what other terminals, or `downhill reset`, have saved. Says whether there was anything.
     pub fn take_in_others(&mut self, notebook: &mut Notebook) -> bool {
-        let Some(saver) = self.saver.as_ref().filter(|saver| saver.has_changed_elsewhere()) else { return false };
+        let has_news = |saver: &Saver| self.round.is_none() && saver.has_changed_elsewhere();
+        let Some(saver) = self.saver.clone().filter(has_news) else { return false };
         self.save(notebook);
         let Some(saved) = saver.read().progress.lessons.remove(&self.record.key) else { return false };
         Arc::make_mut(&mut self.record).resets = saved.resets;
@@ -153,7 +177,11 @@ impl OpenCourse {
     fn list_again(&mut self, notebook: &mut Notebook) -> Result<(), Diagnostic> {
         let mut course = self.snapshot.as_ref().map_or_else(|| self.course.find_again(), Snapshot::read)?;
         let index = course.keep_offering(self.course.file(notebook.index()));
-        notebook.position = position(&course, index);
+        if self.round.is_none() {
+            notebook.position = position(&course, index);
+        } else {
+            (notebook.position.index, notebook.position.lessons) = (index, course.all().len());
+        }
         notebook.glossary.clone_from(course.glossary());
         self.course = course;
         Ok(())
@@ -203,5 +231,5 @@ fn read_progress<'a>(course: &'a Course, saver: Option<&Saver>) -> CourseProgres
 
 fn position(course: &Course, index: usize) -> Position {
     let lessons = course.all().len();
-    Position { index, lessons, next: (index + 1 < lessons).then(|| course.title(index + 1).to_owned()) }
+    Position { index, lessons, next: (index + 1 < lessons).then(|| course.title(index + 1).to_owned()), practice: None }
 }

@@ -1,6 +1,7 @@
 //! The notebook in a terminal: the only code that reads keys and writes frames.
 
 mod course;
+mod practice;
 mod session;
 pub mod terminal;
 

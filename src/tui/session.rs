@@ -1,5 +1,6 @@
 //! The event loop. It applies every key that is waiting, draws once, and gives what time is left to long work.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -17,6 +18,8 @@ use crate::progress::{LessonRecord, Saver, Store, state_dir};
 pub enum Subject {
     /// With the snapshot that it was read from, if a class's server gave one.
     Course(Course, Option<Snapshot>),
+    /// A round of practice from the course.
+    Practice(Course),
     /// A lesson with no file, and so no progress.
     Experiment(Lesson),
 }
@@ -73,9 +76,12 @@ impl Session {
     fn new(subject: Subject, options: Options) -> Result<Self, Vec<Diagnostic>> {
         let folder = state_dir();
         let store = folder.as_deref().ok().map(Store::new);
-        let setup = Setup { columns: 80, rows: 24, charset: terminal::charset(), kiosk: options.kiosk };
+        let seed = RandomState::new().hash_one(0) as u32;
+        let setup = Setup { columns: 80, rows: 24, charset: terminal::charset(), kiosk: options.kiosk, seed };
+        let is_practice = matches!(subject, Subject::Practice(_));
         let (course, snapshot) = match subject {
             Subject::Course(course, snapshot) => (course, snapshot),
+            Subject::Practice(course) => (course, None),
             Subject::Experiment(lesson) => {
                 let notebook = Notebook::new(lesson, Position::default(), LessonRecord::default(), setup);
                 return Ok(Self { notebook, course: None, store, saver: None, needs_drawing: true });
@@ -83,7 +89,16 @@ impl Session {
         };
         let saver = store.clone().map(Saver::start).transpose();
         let saver = saver.map_err(|error| vec![Diagnostic::error(format!("cannot start a thread: {error}"))])?;
-        let (course, mut notebook) = OpenCourse::new(course, snapshot, saver.clone(), setup)?;
+        let (mut course, mut notebook) = OpenCourse::new(course, snapshot, saver.clone(), setup)?;
+        if is_practice {
+            // The lesson was opened only to make way for the round.
+            notebook.take_edits();
+            if !course.practise(&mut notebook, true) {
+                return Err(vec![
+                    Diagnostic::error("there is nothing to practise yet").help("try a lesson's exercises first"),
+                ]);
+            }
+        }
         if let Err(fault) = folder {
             notebook.notify(format!("Progress cannot be saved, since {}.", fault.sentence()));
         }
@@ -179,13 +194,18 @@ impl Session {
             (Effect::Save(name), _) => self.notebook.saved(write_experiment(&self.notebook, &name)),
             (Effect::Menu, Some(course)) => course.show_menu(&mut self.notebook),
             (Effect::Open(index), Some(course)) => course.open(index, &mut self.notebook),
-            (Effect::Quit, _) | (Effect::Menu | Effect::Open(_), None) => {}
+            (Effect::Practise, Some(course)) => {
+                if !course.practise(&mut self.notebook, false) {
+                    self.notebook.say_nothing_to_practise();
+                }
+            }
+            (Effect::Quit, _) | (Effect::Menu | Effect::Open(_) | Effect::Practise, None) => {}
         }
         Ok(())
     }
 
     fn save(&mut self) {
-        match &self.course {
+        match &mut self.course {
             Some(course) => course.save(&mut self.notebook),
             None => drop(self.notebook.take_edits()),
         }

@@ -28,8 +28,6 @@ pub struct Matching {
     /// The index of the trial in hand, and that trial once it has started.
     number: usize,
     trial: Option<Trial>,
-    /// The steps that have been found to agree, in all trials.
-    pub compared: u64,
 }
 
 struct Trial {
@@ -45,7 +43,12 @@ struct Trial {
 
 impl Matching {
     pub fn new(reference: Arc<Settings>, learner: Arc<Settings>) -> Self {
-        Self { reference, learner, number: 0, trial: None, compared: 0 }
+        Self { reference, learner, number: 0, trial: None }
+    }
+
+    /// Whether the reference's first step is sound, so that there is something to compare.
+    pub fn can_compare(reference: &Settings) -> bool {
+        Trial::new(reference, reference, 0, 0.0, 1.0).is_some_and(|mut trial| trial.step())
     }
 
     /// Roughly the nanoseconds that [`Matching::advance`] takes.
@@ -65,7 +68,6 @@ impl Matching {
         let is_sound = self.trial.as_mut().is_some_and(Trial::step);
         let is_over = self.trial.as_ref().is_none_or(|trial| trial.wanted.step() == MATCHED_STEPS);
         let miss = self.trial.as_ref().and_then(|trial| trial.miss.clone());
-        self.compared += u64::from(is_sound && miss.is_none());
         // A miss in a hidden trial counts only if the reference is sound to the end of it.
         match miss {
             Some(miss) if self.number == 0 => return Some(Err(miss)),

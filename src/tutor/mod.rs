@@ -12,7 +12,7 @@ mod passes;
 mod vector;
 mod wording;
 
-pub use answer::{FormulaKey, Mark, NumberKey, Slope, agrees};
+pub use answer::{FormulaKey, Mark, NumberKey, Slope, agrees, rule_line_latex};
 pub use arithmetic::{arithmetic, formulas, prompt, step_in_full};
 pub use diagnosis::{Diagnosis, diagnose};
 pub use guess::{Mistake, Verdict, judge};

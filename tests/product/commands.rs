@@ -38,7 +38,11 @@ const PENGUINS: [&str; 5] = ["try", "--data", "lessons/data/penguins.csv", "--ta
 #[test]
 fn every_claim_in_the_course_holds_and_all_of_its_prose_fits() {
     let (status, output, errors) = downhill(&["check", "--strict", "lessons"]);
-    assert_eq!((status, output.lines().count()), (0, 15), "{errors}");
+    assert_eq!(
+        (status, output.lines().count()),
+        (0, downhill::lesson::Course::find(None).unwrap().all().len()),
+        "{errors}"
+    );
 }
 
 #[test]

@@ -16,6 +16,7 @@ const FORMAT: &str = include_str!("../../docs/lesson-format.md");
 const RULES: &str = include_str!("../../docs/rules.md");
 const ARRAYS: &str = include_str!("../../docs/arrays.md");
 const CHARTS: &str = include_str!("../../docs/charts.md");
+const EXERCISES: &str = include_str!("../../docs/exercises.md");
 const COURSE: &str = include_str!("../../docs/course.md");
 const FORMULAS: &str = include_str!("../../docs/formulas.md");
 
@@ -92,7 +93,7 @@ fn value(formula: &str) -> Option<f64> {
 
 #[test]
 fn each_page_can_be_followed_to_the_letter() {
-    [TUTORIAL, FORMAT, FORMULAS, RULES, ARRAYS, CHARTS, COURSE].into_iter().for_each(follow);
+    [TUTORIAL, FORMAT, FORMULAS, RULES, ARRAYS, CHARTS, EXERCISES, COURSE].into_iter().for_each(follow);
 }
 
 #[test]
@@ -135,7 +136,7 @@ fn vocabulary(schema: &Value) -> Vec<String> {
 fn the_reference_has_every_key_and_word_of_the_schema() {
     let mut words = vocabulary(&serde_json::from_str(&printed(Path::new("."), &["schema"])).unwrap());
     assert!(words.contains(&"tolerance".to_owned()) && words.contains(&"\"adam\"".to_owned()));
-    words.retain(|word| ![FORMAT, RULES, CHARTS].iter().any(|page| page.contains(&format!("`{word}`"))));
+    words.retain(|word| ![FORMAT, RULES, CHARTS, EXERCISES].iter().any(|page| page.contains(&format!("`{word}`"))));
     assert_eq!(words, [""; 0]);
 }
 

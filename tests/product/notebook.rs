@@ -1,13 +1,15 @@
 //! The notebook, driven by keys and read from its screen, with no terminal in between.
 
+mod course;
 mod editing;
+mod exercises;
 mod questions;
 mod screen;
 
 use std::path::Path;
 use std::time::Duration;
 
-use downhill::lesson::{Answer, Course, Depth, Lesson, read};
+use downhill::lesson::{Depth, Lesson, read};
 use downhill::notation::{Charset, Theme};
 use downhill::notebook::{Effect, Key, Notebook, Position, Setup};
 use downhill::progress::{Judge, LessonRecord, Outcome, Tally};
@@ -26,7 +28,7 @@ impl Learner {
                 lesson,
                 position,
                 LessonRecord::default(),
-                Setup { columns: 80, rows: 24, charset, kiosk: false },
+                Setup { columns: 80, rows: 24, charset, kiosk: false, seed: 7 },
             ),
             String::new(),
         )
@@ -38,10 +40,14 @@ impl Learner {
         Self(Self::of(lesson, Position::default(), Charset::Unicode).0, text)
     }
 
+    fn reopened_lesson(&self) -> Lesson {
+        read("test", &self.1, Path::new(""), Depth::Open).opened().unwrap()
+    }
+
     /// The same learner, back on another day.
     fn reopened(&self) -> Self {
-        let lesson = read("test", &self.1, Path::new(""), Depth::Open).opened().unwrap();
-        let mut again = Notebook::new(lesson, Position::default(), self.0.record().clone(), self.0.setup);
+        let mut again =
+            Notebook::new(self.reopened_lesson(), Position::default(), self.0.record().clone(), self.0.setup);
         while again.is_busy() {
             again.work();
         }
@@ -130,53 +136,6 @@ fn key(character: char) -> Key {
         '\t' => Key::Tab,
         other => Key::Char(other),
     }
-}
-
-fn walk_the_course(charset: Charset) {
-    let course = Course::find(None).unwrap();
-    for index in course.all() {
-        let (lesson, next) = (course.open(index).unwrap(), (index + 1 < course.all().len()).then(String::new));
-        let mut learner =
-            Learner::of(course.open(index).unwrap(), Position { index, lessons: 15, next: next.clone() }, charset);
-        let mut onward = None;
-        for (number, cell) in (1..).zip(&lesson.cells) {
-            let place = format!("cell {number} of {}", lesson.cells.len());
-            learner.sees(&place);
-            match cell.quiz.as_ref().map(|quiz| &quiz.answer) {
-                Some(Answer::Number { value, .. }) => learner.types(&format!("{value}⏎")).sees("Right."),
-                Some(Answer::Choices(choices)) => learner
-                    .types(&(1 + choices.iter().position(|choice| choice.correct).unwrap()).to_string())
-                    .sees("Right."),
-                None if cell.descent().is_some() => learner.sees("step 0 ").types(" ").sees("cost ").types("f"),
-                None => &mut learner,
-            };
-            if let Some(challenge) = cell.descent().as_ref().and_then(|descent| descent.challenge.as_ref()) {
-                learner.sees("Not met");
-                for (key, value) in challenge.solution.entries() {
-                    learner.edits(&key, &value);
-                }
-                learner.types("f").sees("Solved");
-            }
-            while onward.is_none()
-                && learner.screen().contains(&place)
-                && !learner.screen().contains("m opens the menu, and q")
-            {
-                onward = learner.press(Key::Down);
-            }
-        }
-        assert_eq!(onward, next.map(|_| Effect::Open(index + 1)));
-        assert!(learner.tally().is_complete() && lesson.cells.iter().any(|cell| cell.has_challenge()));
-    }
-}
-
-#[test]
-fn the_whole_course_can_be_solved_by_keys_in_unicode() {
-    walk_the_course(Charset::Unicode);
-}
-
-#[test]
-fn the_whole_course_can_be_solved_by_keys_in_ascii() {
-    walk_the_course(Charset::Ascii);
 }
 
 const PARABOLA: &str = "text = 'Walk.'\ndescent = { function = 'x^2', start = { x = 1 }, rate = 0.1, steps = 30 }\n";

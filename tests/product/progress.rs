@@ -11,6 +11,7 @@ use crate::pty::{self, DOWN};
 mod desk;
 mod format_1;
 mod identity;
+mod practice;
 mod verdicts;
 
 #[test]

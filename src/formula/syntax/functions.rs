@@ -107,7 +107,7 @@ impl Function {
             Uniform => (2..=3, "low, high"),
             Normal => (2..=3, "mean, sd"),
             Integer => (2..=2, "low, high"),
-            Choice => (2..=1000, "a, b, c"),
+            Choice => (1..=1000, "a, b, c"),
         }
     }
 }

@@ -76,7 +76,7 @@ pub(super) fn tokens(text: &str) -> Result<Tokens, Diagnostic> {
 }
 
 /// A formula or a rule, with each name that `value` gives a text for replaced by that text, in brackets if it needs them.
-pub fn replace_names(text: &str, value: impl Fn(&str) -> Option<String>) -> String {
+pub fn replace_names(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
     let (mut replaced, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
         let (token, length) = match next(rest, first) {

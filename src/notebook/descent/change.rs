@@ -42,6 +42,10 @@ impl OpenDescent {
         if self.is_kiosk {
             kiosk::check_rule(own, &settings)?;
         }
+        let challenge = self.descent.challenge.as_ref().filter(|_| changes.update.is_some());
+        if let Some(fault) = challenge.and_then(|challenge| challenge.forbidden_name(&settings)) {
+            return Err(Fault::new("update", fault));
+        }
         if !is_same(&settings, self.settings()) {
             self.replace_run(changes, settings);
         }

@@ -22,7 +22,11 @@ impl OpenDescent {
     fn new_editor(&self) -> Editor {
         // The rule is part of the working, unless it is what a challenge asks for.
         let is_rule_hidden = self.hidden().working && self.descent.challenge.is_none();
-        Editor::new(self.settings(), |key| self.allows(key) && !(key == "update" && is_rule_hidden))
+        let mut editor = Editor::new(self.settings(), |key| self.allows(key) && !(key == "update" && is_rule_hidden));
+        for row in editor.rows.iter_mut().filter(|row| row.key == "update" && self.withholds(self.settings())) {
+            (row.text, row.summary) = (String::new(), Some("yours to write".to_owned()));
+        }
+        editor
     }
 
     /// Lists the settings as they are now, and stays on the same row.

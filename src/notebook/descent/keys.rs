@@ -29,6 +29,7 @@ impl OpenDescent {
             Mode::Editing(_) => self.editor_key(key),
             Mode::Ladder(_) => self.ladder_key(key),
             Mode::Moving(_) => self.moving_key(key),
+            Mode::Passes(_) => self.passes_key(key),
             Mode::Saving(_) | Mode::PickingEntry(_) => self.name_key(key),
         }
     }
@@ -40,6 +41,9 @@ impl OpenDescent {
         match action {
             RateUp | RateDown | Ladder | Edit | MoveStart | StartHere | Save if self.hidden().settings => {
                 Notice::Hidden.into()
+            }
+            Save if self.runs.shown().iter().any(|shown| self.withholds(shown.run.settings())) => {
+                Notice::WorkingHidden.into()
             }
             RateUp | RateDown | Ladder if self.settings().keys.rate.is_none() => Notice::NoRate.into(),
             Step | Finish | Play if self.is_by_hand() && !self.is_comparison() => Notice::NoSteps.into(),
@@ -56,6 +60,7 @@ impl OpenDescent {
                 Notice::PlaySpeed { steps: presses.saturating_mul(self.descent.display.stride) }.into()
             }
             Guess => self.guess(false),
+            Passes => self.open_passes(0),
             NextNote => self.next_note(),
             Hint => self.next_hint(),
             UseSolution => self.use_solution(),

@@ -3,6 +3,7 @@
 use super::editor::Editor;
 use super::ladder::Ladder;
 use crate::notebook::field::Field;
+use crate::tutor::{Mark, Walk};
 
 pub enum Mode {
     Stepping,
@@ -10,6 +11,7 @@ pub enum Mode {
     Editing(Box<Editor>),
     Ladder(Box<Ladder>),
     Moving(Moving),
+    Passes(Box<OpenPasses>),
     /// The field has a file's name.
     Saving(Field),
     /// The field has the name of an entry for the inspector.
@@ -32,12 +34,31 @@ pub struct Moving {
     pub amounts: Vec<f64>,
 }
 
+/// The forward and backward passes of the next step, as far as the learner has come.
+pub struct OpenPasses {
+    pub walk: Walk,
+    /// The row's place in the step's batch.
+    pub place: usize,
+    /// How many of the stages are done.
+    pub done: usize,
+    /// A guess at the next stage, and the mark for one at the last.
+    pub field: Option<Field>,
+    pub mark: Option<Mark>,
+}
+
+impl OpenPasses {
+    pub fn go_to(&mut self, done: usize) {
+        (self.done, self.field, self.mark) = (done, None, None);
+    }
+}
+
 impl Mode {
     /// Where typing goes. In the editor this starts a new value for the chosen setting.
     pub fn field(&mut self) -> Option<&mut Field> {
         match self {
             Self::Guessing(Guess { field, .. }) | Self::Saving(field) | Self::PickingEntry(field) => Some(field),
             Self::Editing(editor) => editor.start_typing(false),
+            Self::Passes(passes) => passes.field.as_mut(),
             Self::Stepping | Self::Ladder(_) | Self::Moving(_) => None,
         }
     }

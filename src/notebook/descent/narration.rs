@@ -78,7 +78,7 @@ impl OpenDescent {
         self.hint = self.hint.map_or(Some(0), |hint| (hint < challenge.hints.len()).then_some(hint + 1));
         let history = &mut self.record.history;
         match self.hint {
-            Some(hint) if hint < challenge.hints.len() => history.hints = history.hints.max(hint + 1),
+            Some(hint) if hint < challenge.hints.len() => history.give_hints(hint + 1),
             Some(_) => history.show(),
             None => {}
         }

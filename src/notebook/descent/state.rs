@@ -10,7 +10,7 @@ use super::player::Player;
 use super::runs::Runs;
 use super::step_table::StepTable;
 use crate::descent::{Run, Settings};
-use crate::lesson::{CellOutline, Challenge, Descent, GoalCheck, Hidden, Labelled};
+use crate::lesson::{CellOutline, Challenge, Descent, Goal, GoalCheck, Hidden, Labelled};
 use crate::notebook::command::Action;
 use crate::progress::{CellRecord, Outcome};
 use crate::prose::{Prose, escape_markdown};
@@ -32,7 +32,7 @@ pub struct OpenDescent {
     pub inspector: Option<Inspector>,
     /// What became of the last guess, until the runs move or change.
     pub verdict: Option<Verdict>,
-    /// The judging of a challenge, while the main run stands at its end.
+    /// The judging of a challenge. That of a condition lasts while the main run stands at its end.
     pub goal_check: Option<GoalCheck>,
     /// A challenge's hints, of which the solution is the last.
     pub hints: Vec<Prose>,
@@ -128,8 +128,29 @@ impl OpenDescent {
     }
 
     pub fn hidden(&self) -> Hidden {
-        let is_settled = self.has_exercise && (self.outcome.is_solved() || self.outcome == Outcome::Shown);
-        if is_settled { Hidden::default() } else { self.descent.display.hidden }
+        let hidden = if self.is_settled() { Hidden::default() } else { self.descent.display.hidden };
+        let is_withheld = self.withholds(self.settings());
+        Hidden { working: hidden.working || is_withheld, diagnosis: hidden.diagnosis || is_withheld, ..hidden }
+    }
+
+    fn is_settled(&self) -> bool {
+        self.has_exercise && (self.outcome.is_solved() || self.outcome == Outcome::Shown)
+    }
+
+    /// Whether these settings have the very rule that the learner is still to write.
+    pub(super) fn withholds(&self, settings: &Settings) -> bool {
+        !self.is_settled() && self.descent.challenge.as_ref().is_some_and(|challenge| challenge.withholds(settings))
+    }
+
+    /// Whether the challenge is to match another run. That is judged by the settings, wherever the run stands.
+    pub fn is_matching(&self) -> bool {
+        matches!(self.descent.challenge, Some(Challenge { goal: Goal::Matches(_), .. }))
+    }
+
+    /// Why the learner's own change misses the goal, where that can be told.
+    pub fn miss(&self) -> Option<&str> {
+        let is_own = self.record.state.changes.contains_key(&self.descent.runs[0].label);
+        if let (Some(GoalCheck::Missed(reason)), true) = (&self.goal_check, is_own) { Some(reason) } else { None }
     }
 
     pub fn charted(&self) -> Charted<'_> {
@@ -148,7 +169,8 @@ impl OpenDescent {
     /// Sends the runs towards a position.
     pub(super) fn go_to(&mut self, position: u64) {
         self.runs.go(position);
-        self.forget_verdicts();
+        let goal_check = self.goal_check.take().filter(|_| self.is_matching());
+        (self.verdict, self.goal_check) = (None, goal_check);
     }
 
     /// Drops what was said of the runs where they stood.

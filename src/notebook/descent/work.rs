@@ -38,6 +38,9 @@ impl OpenDescent {
         while self.busy_runs().is_some_and(|runs| runs.can_work_within(AT_ONCE)) {
             self.work();
         }
+        if !self.runs.is_busy() {
+            self.start_goal_check();
+        }
         self.mark_note_as_seen();
         self.ask_for_guess();
     }
@@ -102,13 +105,18 @@ impl OpenDescent {
         if self.runs.is_at_end() {
             self.player.pause();
         }
+        self.start_goal_check();
+        self.mark_note_as_seen();
+        self.ask_for_guess();
+    }
+
+    /// A run is judged at its end, and a learner's match as soon as it is made.
+    fn start_goal_check(&mut self) {
         let main = self.runs.main();
-        if self.goal_check.is_none() && main.ending().is_some() {
+        if self.goal_check.is_none() && (main.ending().is_some() || (self.is_matching() && self.is_changed())) {
             self.goal_check = self.descent.challenge.as_ref().map(|challenge| challenge.check(main));
             self.check_goal(Duration::from_millis(AT_ONCE as u64));
         }
-        self.mark_note_as_seen();
-        self.ask_for_guess();
     }
 
     /// Goes on judging the challenge for about so long, and records the attempt once there is a verdict.
@@ -135,7 +143,8 @@ impl OpenDescent {
             return;
         }
         let changes = changes.cloned().unwrap_or_default();
-        let attempt = Attempt { version: self.challenge_version, ..Attempt::new(changes.summary(), is_met) };
+        let (version, draw) = (self.challenge_version, self.record.state.draw);
+        let attempt = Attempt { version, draw, ..Attempt::new(changes.summary(), is_met) };
         self.record.history.attempt(Attempt { changes: Some(Box::new(changes)), ..attempt });
     }
 }

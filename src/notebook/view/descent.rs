@@ -1,14 +1,15 @@
 //! A descent cell: prose, any goal, the charts, the status line and the details under it.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
 use super::layout::{DescentAreas, prose_columns};
 use super::reading::focus_bar;
 use super::screen::Screen;
-use super::{details, editor, inspector, quiz, tables};
+use super::{details, editor, inspector, passes, quiz, tables};
 use crate::descent::Search;
-use crate::lesson::Challenge;
-use crate::notation::{Charset, Line, Role, Theme, plural, short, with_symbols};
+use crate::lesson::{Challenge, Goal};
+use crate::notation::{Charset, Line, Role, Theme, list, plural, short, with_symbols};
 use crate::notebook::command::Action;
 use crate::notebook::descent::{Mode, Narration, OpenDescent};
 use crate::notebook::state::Notebook;
@@ -22,6 +23,13 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, body: Rect, screen: &mut 
         notebook.scroll < screen.scrolled(&prose(notebook, open, areas.prose), notebook.scroll, areas.prose);
     if let Some(challenge) = &open.descent.challenge {
         screen.lines(&[goal(open, challenge, areas.goal, screen.charset)], areas.goal);
+    }
+    if let Mode::Passes(open_passes) = &open.mode {
+        let status_line = status(open, true, areas.status, screen.charset);
+        let [upper, lower] = Layout::vertical([Length(1), Fill(1)]).areas(areas.charts.union(areas.details));
+        screen.lines(&[status_line], upper);
+        passes::render(open_passes, lower, screen);
+        return has_more;
     }
     match (&open.table, &open.mode) {
         (Some(table), mode) if !matches!(mode, Mode::Ladder(_)) => tables::steps(open, table, areas.charts, screen),
@@ -78,11 +86,21 @@ fn goal(open: &OpenDescent, challenge: &Challenge, area: Rect, charset: Charset)
         Some(true) => Line::new("Met, solution shown", Role::Strong),
         Some(false) => Line::new(format!("✗ Not met{earlier}"), Role::Bad),
         None if open.is_checking_goal() => Line::plain("Checking…"),
+        None if open.is_matching() => Line::new(format!("{} edits{earlier}", Action::Edit), Role::Faint),
         None => Line::new(format!("{} left{earlier}", plural(run.settings().steps - run.step(), "step")), Role::Faint),
     };
-    let held = if challenge.hold > 1 { format!(", last {} steps", challenge.hold) } else { String::new() };
-    let goal =
-        Line::new("Goal: ", Role::Strong).and(with_symbols(challenge.goal()), Role::Maths).and(held, Role::Plain);
+    let goal = Line::new("Goal: ", Role::Strong);
+    let goal = match &challenge.goal {
+        Goal::Condition { condition, hold } => {
+            let held = if *hold > 1 { format!(", last {hold} steps") } else { String::new() };
+            goal.and(with_symbols(condition.text()), Role::Maths).and(held, Role::Plain)
+        }
+        Goal::Matches(_) => {
+            goal.and(format!("the steps of {}", challenge.matched_name().unwrap_or_default()), Role::Plain)
+        }
+    };
+    let without = (!challenge.forbid.is_empty()).then(|| format!(", without {}", list(&challenge.forbid, "or")));
+    let goal = goal.and(without.unwrap_or_default(), Role::Plain);
     let columns = usize::from(area.width).saturating_sub(standing.spelled(charset).width() + 2);
     goal.fitted(columns, charset).and("  ", Role::Plain).join(&standing)
 }

@@ -27,10 +27,10 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut 
     }
     let message = match (&field, question) {
         // A quiz's fault is above the charts, with its question.
-        (Some((_, field)), _) => field
-            .fault()
-            .filter(|_| open_field(open, area).is_some())
-            .map(|fault| Line::new(sentence(fault), Role::Bad)),
+        (Some(_), Some(question)) if open_field(open, area).is_none() => {
+            Some(quiz::preview(question, area.width.into(), screen.charset).unwrap_or_default())
+        }
+        (Some((_, field)), _) => field.fault().map(|fault| Line::new(sentence(fault), Role::Bad)),
         (None, _) if let Some(news) = news(open) => Some(news),
         (None, Some(question)) if question.choices().is_some() => {
             screen.lines(&quiz::choices(question, prose_columns(area), screen.charset), area);
@@ -41,7 +41,7 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut 
     };
     // The diagnosis has one row, unless there are rows to spare. Anything else takes what it needs.
     let rows = match &message {
-        Some(message) => message.wrapped(area.width.into(), screen.charset).len() as u16,
+        Some(message) => message.wrapped(area.width.into(), screen.charset).len().max(1) as u16,
         None if field.is_some() => 0,
         None => 1 + u16::from(area.height > 4),
     };
@@ -102,15 +102,18 @@ fn news(open: &OpenDescent) -> Option<Line> {
         |headline: &str, role, rest: String| Some(Line::new(headline, role).and(with_symbols(&rest), Role::Plain));
     let challenge =
         open.descent.challenge.as_ref().filter(|_| open.runs.focus == 0 && open.is_goal_met() == Some(true));
-    match (&open.mode, &open.verdict, challenge.map(|challenge| challenge.standing(open.run()))) {
-        (.., Some(standing)) if open.outcome.is_solved() => {
-            headed("Solved:", Role::Good, format!(" the run ends with {standing}."))
-        }
-        (.., Some(standing)) => headed(
-            "Goal met",
+    let how = challenge.map(|challenge| match challenge.standing(open.run()) {
+        Some(standing) => format!("the run ends with {standing}"),
+        None => "the same steps, here and from other starts at other rates".to_owned(),
+    });
+    match (&open.mode, &open.verdict, how) {
+        (.., Some(how)) if open.outcome.is_solved() => headed("Solved:", Role::Good, format!(" {how}.")),
+        (.., Some(how)) => headed(
+            "Goal met:",
             Role::Strong,
-            format!(" with {standing}. The solution was shown first, so it does not count as solved."),
+            format!(" {how}. The solution was shown first, so it does not count as solved."),
         ),
+        (Mode::Stepping, None, _) if let Some(miss) = open.miss() => headed("Not yet.", Role::Bad, format!(" {miss}")),
         (Mode::Moving(_), ..) => {
             headed("Moving the start:", Role::Warning, format!(" use the arrows, or click or drag. {CONFIRM} ends."))
         }
@@ -133,7 +136,9 @@ fn news(open: &OpenDescent) -> Option<Line> {
 
 /// The diagnosis of the run in focus, under that run's marker if there are others.
 fn diagnosis(open: &OpenDescent, charset: Charset) -> Line {
-    if open.hidden().diagnosis {
+    if open.hidden().diagnosis && open.is_matching() && !open.descent.display.hidden.diagnosis {
+        return Line::new("These are the steps to match. Their rule is hidden until yours takes them.", Role::Faint);
+    } else if open.hidden().diagnosis {
         return Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint);
     }
     let whose = open.is_comparison().then(|| marker(open.runs.focus, charset).and(" ", Role::Plain));

@@ -104,7 +104,7 @@ fn faults(faults: &[Diagnostic], columns: usize, charset: Charset) -> Vec<Line> 
 fn render_menu(menu: &Menu, has_marks: bool, title: Rect, body: Rect, screen: &mut Screen) {
     let done = |entries: &[MenuEntry]| {
         let done = entries.iter().filter(|entry| entry.standing.is_complete()).count();
-        Line::new(format!("{done} of {} done", entries.len()), Role::Faint)
+        Line::new(format!("{done} of {} fully solved", entries.len()), Role::Faint)
     };
     let name = Line::new(format!(" {}", menu.course.as_deref().unwrap_or("Lessons")), Role::Heading);
     let name = name.fitted(usize::from(title.width / 2), screen.charset).and("  ", Role::Plain);

@@ -4,11 +4,13 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::widgets::Clear;
 
+use super::quiz::read_as;
 use super::screen::Screen;
 use crate::descent::Key;
 use crate::notation::{GUTTER, Line, Role, list};
 use crate::notebook::descent::{Editor, OpenDescent, RowState};
 use crate::notebook::notice::sentence;
+use crate::tutor::rule_line_latex;
 
 pub fn render(open: &OpenDescent, editor: &Editor, area: Rect, screen: &mut Screen) {
     let whose = if open.is_comparison() { format!(" of {}", open.own_run().label) } else { String::new() };
@@ -17,8 +19,12 @@ pub fn render(open: &OpenDescent, editor: &Editor, area: Rect, screen: &mut Scre
         RowState::Refused { fault, .. } => Some(fault),
         _ => editor.field().and_then(|field| field.fault()),
     };
-    let help =
-        fault.map_or_else(|| Line::new(meaning(editor), Role::Faint), |fault| Line::new(sentence(fault), Role::Bad));
+    let typed_line = editor.field().filter(|field| field.is_multiline()).map(|field| field.line_at_cursor());
+    let help = match (fault, typed_line.and_then(rule_line_latex)) {
+        (Some(fault), _) => Line::new(sentence(fault), Role::Bad),
+        (None, Some(latex)) => read_as(&latex, area.width.into(), screen.charset),
+        (None, None) => Line::new(meaning(editor), Role::Faint),
+    };
     // A tall panel is as high as its list, with a blank row before the help.
     let (gap, help_rows) =
         if area.height > 14 { (1, 6) } else { (0, if area.height > 5 || fault.is_some() { 2 } else { 1 }) };

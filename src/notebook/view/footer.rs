@@ -6,7 +6,7 @@ use ratatui::widgets::Clear;
 use super::screen::Screen;
 use crate::notation::{Line, Role};
 use crate::notebook::command::Action::{self, *};
-use crate::notebook::command::{CANCEL, CONFIRM, NEW_LINE};
+use crate::notebook::command::{CANCEL, CONFIRM, NEW_LINE, PRACTISE};
 use crate::notebook::descent::{self, Inspector, Mode, OpenDescent, RowState};
 use crate::notebook::dialog::{Dialog, Page};
 use crate::notebook::key::Key;
@@ -56,7 +56,11 @@ fn offers(notebook: &Notebook, has_more: bool) -> (Vec<Offer>, Vec<Offer>) {
     let (open, close) = (&notebook.open, key(CANCEL, "close"));
     let scroll = has_more.then(|| pair(Key::Up, Key::Down, "scroll"));
     let in_dialog = match &notebook.dialog {
-        Some(Dialog::Menu(_)) => Some(vec![Some(key(CONFIRM, "open")), Some(pair(Key::Up, Key::Down, "choose"))]),
+        Some(Dialog::Menu(_)) => Some(vec![
+            Some(key(CONFIRM, "open")),
+            Some(pair(Key::Up, Key::Down, "choose")),
+            Some(key(PRACTISE, "practice")),
+        ]),
         Some(Dialog::Text { page: Page::Keys, .. }) => Some(vec![Some(key(Help, "glossary")), scroll]),
         Some(Dialog::Text { page: Page::Glossary, .. }) => Some(vec![scroll, Some(key(Help, "keys"))]),
         Some(Dialog::Text { page: Page::Faults(_), .. }) => Some(vec![scroll]),
@@ -64,8 +68,9 @@ fn offers(notebook: &Notebook, has_more: bool) -> (Vec<Offer>, Vec<Offer>) {
     };
     if let Some(offers) = in_dialog {
         return (offers.into_iter().flatten().collect(), vec![close, Quit.offer()]);
-    } else if open.quiz.as_ref().is_some_and(|quiz| quiz.field.is_some()) {
-        return (vec![key(CONFIRM, "check"), key(CANCEL, "cancel")], Vec::new());
+    } else if let Some(quiz @ OpenQuiz { field: Some(field), .. }) = &open.quiz {
+        let recall = (field.is_empty() && quiz.has_answered()).then(|| key(Key::Up, "edit your last answer"));
+        return ([key(CONFIRM, "check"), key(CANCEL, "cancel")].into_iter().chain(recall).collect(), Vec::new());
     } else if let Some(offers) = open.descent.as_ref().and_then(in_mode) {
         return (offers, Vec::new());
     }
@@ -91,14 +96,25 @@ fn offers(notebook: &Notebook, has_more: bool) -> (Vec<Offer>, Vec<Offer>) {
             offers.extend((notebook.focus > 0).then(|| Up.offer()));
         }
     }
-    offers.extend(open.quiz.as_ref().filter(|quiz| quiz.is_over()).map(|_| key(Reset, "ask again")));
+    offers.extend(
+        open.quiz
+            .as_ref()
+            .filter(|quiz| quiz.is_over())
+            .map(|quiz| key(Reset, if quiz.renews() { "new numbers" } else { "ask again" })),
+    );
     offers.extend((notebook.position.lessons > 1).then(|| Menu.offer()));
     (offers, onward.into_iter().chain([Help.offer(), Quit.offer()]).collect())
 }
 
 fn for_question(quiz: &OpenQuiz) -> Vec<Offer> {
-    let answer = quiz.choices().map_or(key(CONFIRM, "answer"), |choices| key(format!("1-{choices}"), "choose"));
-    [answer].into_iter().chain(quiz.has_answered().then(|| key(Hint, "show the answer"))).collect()
+    let mut offers = match quiz.choices().map(|choices| (format!("1-{}", choices.list.len()), choices.needs_all)) {
+        None => vec![key(CONFIRM, "answer")],
+        Some((digits, false)) => vec![key(digits, "choose")],
+        Some((digits, true)) => vec![key(digits, "tick all that are right"), key(CONFIRM, "check")],
+    };
+    let reveal = quiz.has_answered().then(|| key(Hint, "show the answer"));
+    offers.extend(if quiz.has_more_hints() { Some(Hint.offer()) } else { reveal });
+    offers
 }
 
 /// Whether the cell has nothing more to ask of the learner.
@@ -119,6 +135,16 @@ fn in_mode(open: &OpenDescent) -> Option<Vec<Offer>> {
         Mode::Editing(editor) => for_editor(open, editor),
         Mode::Ladder(_) => vec![choose, key(CONFIRM, "use it"), key(CANCEL, "close")],
         Mode::Moving(_) => vec![key("arrows", "move the start"), key(CONFIRM, "done")],
+        Mode::Passes(passes) if passes.field.is_some() => vec![key(CONFIRM, "check"), cancel],
+        Mode::Passes(passes) => {
+            let is_over = passes.done == passes.walk.stages.len();
+            let onward =
+                if is_over { vec![key(Step, "take the step")] } else { vec![Guess.offer(), key(Step, "show it")] };
+            let next_row = passes.walk.row_number.map(|_| key(NextRun, "next row"));
+            let rest =
+                [Some(Back.offer()), next_row, Some(key(CANCEL, "charts")), Some(Down.offer()), Some(Help.offer())];
+            onward.into_iter().chain(rest.into_iter().flatten()).collect()
+        }
         Mode::Saving(_) => vec![key(CONFIRM, "save"), cancel],
         Mode::PickingEntry(_) => vec![key(CONFIRM, "inspect it"), cancel],
     })
@@ -144,15 +170,17 @@ fn for_descent(open: &OpenDescent) -> Vec<Offer> {
     let can_edit = !open.hidden().settings;
     let has_rate = open.allows("rate") && open.settings().keys.rate.is_some() && !open.is_by_hand();
     let has_entries = open.inspector.is_some() && Inspector::shows_one_entry(open.settings());
+    let is_solution_on_show = challenge.is_some_and(|challenge| open.hint == Some(challenge.hints.len()));
     let is_guess_next = open.is_due_to_guess() && open.verdict.is_some();
     let when = |condition: bool, action: Action| condition.then(|| action.offer());
     let worded = |condition: bool, action: Action, does| condition.then(|| key(action, does));
     let offers = [
         matches!(open.mode, Mode::Guessing(_)).then(|| key("0-9", "guess")),
         worded(is_playing, Play, "pause"),
+        when(open.is_matching() && open.is_goal_met() != Some(true) && !is_solution_on_show, Edit),
         when(is_playing, Faster),
         worded(open.inspector.is_some(), Inspect, "close"),
-        when(challenge.is_some_and(|challenge| open.hint == Some(challenge.hints.len())), UseSolution),
+        when(is_solution_on_show, UseSolution),
         worded(open.is_by_hand() && can_edit, MoveStart, "move by hand"),
         worded(!can_step && !open.notes_missed().is_empty(), NextNote, "skipped notes"),
         worded(
@@ -172,9 +200,10 @@ fn for_descent(open: &OpenDescent) -> Vec<Offer> {
         when(is_zoomed, Charts),
         when(has_goal && can_step, Finish),
         when(has_goal && has_rate, RateUp),
-        when(has_goal, Edit),
+        when(has_goal && !open.is_matching(), Edit),
         when(has_goal, Hint),
         when(!has_goal && !open.is_by_hand(), Back),
+        when(open.descent.display.opens_on_passes, Passes),
         when(open.is_comparison(), NextRun),
         when(open.inspector.is_none(), Inspect),
         open.charted().turning().filter(|_| open.table.is_none()).map(|(does, _)| (TurnLeft.offer().0, does)),

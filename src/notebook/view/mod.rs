@@ -9,6 +9,7 @@ mod footer;
 mod inspector;
 mod layout;
 mod notebook;
+mod passes;
 mod quiz;
 mod reading;
 mod screen;

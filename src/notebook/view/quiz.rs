@@ -1,10 +1,10 @@
 //! A quiz's lines: its choices or typed answers, and what the last answer teaches.
 
-use crate::lesson::Answer;
-use crate::notation::{Charset, Line, Role, digits};
+use crate::lesson::{Answer, Choices};
+use crate::notation::{Charset, Line, Role, list, with_symbols};
 use crate::notebook::command::{Action, CONFIRM};
 use crate::notebook::notice::sentence;
-use crate::notebook::quiz::OpenQuiz;
+use crate::notebook::quiz::{OpenQuiz, Submission};
 use crate::prose::Prose;
 
 /// The typed answers that stay in view.
@@ -13,7 +13,12 @@ const MOST_TYPED: usize = 3;
 /// What stands above a descent's charts. The question stays until it is settled, and what the quiz has to say takes
 /// the place of the cell's prose. A note that comes later is shown again.
 pub fn beside_descent(open: &OpenQuiz, prose: &Prose, is_note: bool, columns: usize, charset: Charset) -> Vec<Line> {
-    let feedback = feedback(open, columns, charset);
+    let newest_hint = || hints(open, columns, charset).pop().unwrap_or_default();
+    let feedback = match fault(open) {
+        Some(fault) => fault.wrapped(columns, charset),
+        None if open.is_hint_newest && !open.is_over() => newest_hint(),
+        None => verdict(open, columns, charset),
+    };
     let [prose, question] = [prose, &open.quiz.question].map(|text| text.lines(columns, charset).to_vec());
     match (feedback.is_empty(), open.is_over()) {
         (true, _) => [prose, question].concat(),
@@ -27,23 +32,30 @@ pub fn answers(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
     if open.choices().is_some() {
         return choices(open, columns, charset);
     }
-    let given = open.submissions();
-    let latest = given[given.len().saturating_sub(MOST_TYPED)..].iter();
+    let latest = open.submissions[open.submissions.len().saturating_sub(MOST_TYPED)..].iter();
     let prompt = (open.field.is_some() || !open.is_over()).then(|| prompt(open));
-    latest.map(|given| mark(given.is_right, charset).and(&given.text, Role::Plain)).chain(prompt).collect()
+    latest.map(|given| mark(given.mark.is_right, charset).and(&given.text, Role::Plain)).chain(prompt).collect()
 }
 
 /// No lines if the answer is typed.
 pub fn choices(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
-    let Answer::Choices(choices) = &open.quiz.answer else { return Vec::new() };
-    let (given, mut lines) = (open.submissions(), Vec::new());
-    for (number, choice) in (1..).zip(choices) {
-        let is_known =
-            given.iter().any(|given| given.number == f64::from(number)) || (open.is_revealed() && choice.correct);
-        let lead = if is_known { mark(choice.correct, charset) } else { Line::plain("  ") };
-        let text = choice.text.lines(columns.saturating_sub(5), charset);
-        lines.push(lead.and(format!("{number}  "), Role::Key).join(text.first().unwrap_or(&Line::default())));
-        lines.extend(text.iter().skip(1).map(|line| Line::plain("     ").join(line)));
+    let Some(Choices { list, needs_all, .. }) = open.choices() else { return Vec::new() };
+    let mut lines = Vec::new();
+    for (index, choice) in list.iter().enumerate() {
+        let was_picked = open.submissions.iter().any(|given| given.picks.contains(&index));
+        let is_known = if *needs_all { open.is_over() } else { was_picked || (open.is_revealed() && choice.correct) };
+        let lead = match (is_known, needs_all) {
+            (true, false) => mark(choice.correct, charset),
+            (true, true) => Line::plain(" ").join(&mark(choice.correct, charset)).and(" ", Role::Plain),
+            (false, false) => Line::plain("  "),
+            (false, true) if open.ticked.contains(&index) => Line::new("[x] ", Role::Strong),
+            (false, true) => Line::new("[ ] ", Role::Faint),
+        };
+        let lead = lead.and(format!("{}  ", index + 1), Role::Key);
+        let (indent, text) =
+            (" ".repeat(lead.width()), choice.text.lines(columns.saturating_sub(lead.width()), charset));
+        lines.push(lead.join(text.first().unwrap_or(&Line::default())));
+        lines.extend(text.iter().skip(1).map(|line| Line::plain(&indent).join(line)));
     }
     lines
 }
@@ -54,46 +66,111 @@ pub fn field_label() -> Line {
 
 /// The place of the field, which says how to open it.
 pub fn prompt(open: &OpenQuiz) -> Line {
-    let help = if open.field.is_none() { format!("press {CONFIRM} and type it") } else { String::new() };
+    let what = match &open.quiz.answer {
+        Answer::Numbers(key) if key.values.len() > 1 => format!("{} numbers, with a comma between", key.values.len()),
+        Answer::Formula(key) if !key.names().is_empty() => format!("a formula in {}", list(key.names(), "and")),
+        _ => "it".to_owned(),
+    };
+    let help = if open.field.is_none() { format!("press {CONFIRM} and type {what}") } else { String::new() };
     field_label().and(help, Role::Faint)
 }
 
-/// What there is to say of the last answer, and why.
+/// What is being typed, set as maths under the field.
+pub fn preview(open: &OpenQuiz, columns: usize, charset: Charset) -> Option<Line> {
+    let latex = open.quiz.answer.preview(open.field.as_ref()?.text())?;
+    Some(read_as(&latex, columns, charset))
+}
+
+pub fn read_as(latex: &str, columns: usize, charset: Charset) -> Line {
+    let maths = Prose::new(&format!("\\({latex}\\)")).lines(10 * columns, charset).first().cloned().unwrap_or_default();
+    Line::new("   reads as: ", Role::Faint).join(&maths).fitted(columns, charset)
+}
+
+/// What stands under the answers in a cell with no descent: how the typing reads, the last verdict, and the hints.
 pub fn feedback(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
-    if let Some(fault) = open.field.as_ref().and_then(|field| field.fault()) {
-        return Line::new(sentence(fault), Role::Bad).wrapped(columns, charset);
-    }
-    let given = open.submissions();
-    let Some(last) = given.last() else { return Vec::new() };
-    let is_told = open.is_revealed() && !given.iter().any(|given| given.is_right);
-    let (answer, how_wrong, reason) = match &open.quiz.answer {
-        Answer::Choices(choices) => {
-            let right = choices.iter().position(|choice| choice.correct).unwrap_or(0);
-            ((right + 1).to_string(), "", Some(&choices[if is_told { right } else { last.number as usize - 1 }].why))
-        }
-        Answer::Number { value, .. } => {
-            let how_far = if last.number > *value { " That is too high." } else { " That is too low." };
-            (digits(*value, 8), if open.quiz.answer.accepts(-last.number) { " Check the sign." } else { how_far }, None)
-        }
+    let typing = match fault(open) {
+        Some(fault) => fault.wrapped(columns, charset),
+        None => vec![preview(open, columns, charset).unwrap_or_default()],
     };
-    let mut verdict = match last.is_right {
-        _ if is_told => Line::new(format!("The answer is {answer}."), Role::Strong),
-        true if open.assessment.by_elimination => {
-            Line::new("Right.", Role::Good).and(" It was the only choice left, so it earns no mark.", Role::Plain)
-        }
-        true if open.assessment.outcome.is_solved() => Line::new("Right.", Role::Good),
-        true => Line::new("That is the answer.", Role::Strong)
-            .and(" It was shown first, so it does not count as solved.", Role::Plain),
-        false => Line::new("Not quite.", Role::Bad).and(how_wrong, Role::Plain),
-    };
-    if !open.is_over() {
-        verdict.push(format!(" Try again, or press {} for the answer.", Action::Hint), Role::Plain);
+    let how_to_tick = (open.choices().is_some_and(|choices| choices.needs_all) && !open.has_answered()).then(|| {
+        vec![Line::new(format!("Tick every right one by its number, and then press {CONFIRM}."), Role::Faint)]
+    });
+    let hints = if open.is_over() { Vec::new() } else { hints(open, columns, charset).concat() };
+    let mut blocks = vec![how_to_tick.unwrap_or_else(|| verdict(open, columns, charset)), hints];
+    blocks.retain(|block| !block.is_empty());
+    let (rest, is_typing) = (blocks.join(&Line::default()), open.field.is_some());
+    match (is_typing, rest.is_empty()) {
+        (false, true) => rest,
+        (false, false) => [vec![Line::default()], rest].concat(),
+        (true, true) => typing,
+        (true, false) => [typing, vec![Line::default()], rest].concat(),
     }
-    let reasons = reason.into_iter().chain(open.is_over().then_some(&open.quiz.why));
-    verdict
-        .wrapped(columns, charset)
+}
+
+fn fault(open: &OpenQuiz) -> Option<Line> {
+    Some(Line::new(sentence(open.field.as_ref()?.fault()?), Role::Bad))
+}
+
+fn hints(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Vec<Line>> {
+    let shown = (1..).zip(&open.quiz.hints[..open.hints]);
+    shown
+        .map(|(number, hint)| hint.prefixed(&format!("**Hint {number}:** ")).lines(columns, charset).to_vec())
+        .collect()
+}
+
+/// What there is to say of the last answer, and why.
+fn verdict(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
+    let Some(last) = open.submissions.last() else { return Vec::new() };
+    let is_told = open.is_revealed() && !open.is_found();
+    let right = |rest: &str| Line::new("Right.", Role::Good).and(rest, Role::Plain);
+    let mut headline = match (last.mark.is_right, open.choices().map(|choices| choices.needs_all)) {
+        _ if is_told => Line::new(format!("The answer is {}.", answer_in_words(&open.quiz.answer)), Role::Strong),
+        (true, Some(true)) if open.assessment.by_elimination => right(" It took so many tries that it earns no mark."),
+        (true, _) if open.assessment.by_elimination => right(" It was the only choice left, so it earns no mark."),
+        (true, _) if open.assessment.outcome.is_solved() => right(""),
+        (true, _) => Line::new("That is the answer.", Role::Strong)
+            .and(" An answer was shown first, so it does not count as solved.", Role::Plain),
+        (false, _) if last.mark.remark.is_empty() => Line::new("Not quite.", Role::Bad),
+        (false, _) => Line::new("Not quite. ", Role::Bad).and(with_symbols(&last.mark.remark), Role::Plain),
+    };
+    let reasons = reasons(open, last, is_told);
+    let mut reasons: Vec<Line> = reasons.into_iter().flat_map(|why| why.lines(columns, charset).to_vec()).collect();
+    if !open.is_over() && open.field.is_none() {
+        let help = if open.has_more_hints() { "a hint" } else { "the answer" };
+        let again = format!("Try again, or press {} for {help}.", Action::Hint);
+        match last.mark.remark.is_empty() || reasons.is_empty() {
+            true => headline.push(format!(" {again}"), Role::Plain),
+            false => reasons.push(Line::plain(again)),
+        }
+    }
+    [headline.wrapped(columns, charset), reasons].concat()
+}
+
+fn answer_in_words(answer: &Answer) -> String {
+    match answer.choices() {
+        Some(choices) => {
+            list(choices.correct().map(|index| (index + 1).to_string()), if choices.needs_all { "and" } else { "or" })
+        }
+        None => answer.text(),
+    }
+}
+
+/// The author's words on the last answer or, once that is known, on the right one.
+fn reasons<'a>(open: &'a OpenQuiz, last: &Submission, is_told: bool) -> Vec<&'a Prose> {
+    let mistake = last.mark.mistake.filter(|_| !is_told).map(|mistake| &open.quiz.mistakes[mistake].why);
+    let of_choices = open.choices().map(|choices| {
+        let shown: Vec<usize> = match (is_told || last.mark.is_right, choices.needs_all) {
+            (true, true) => choices.correct().collect(),
+            (true, false) if is_told => choices.correct().take(1).collect(),
+            (false, true) => last.picks.iter().copied().filter(|pick| !choices.list[*pick].correct).take(1).collect(),
+            (_, false) => last.picks.clone(),
+        };
+        shown.into_iter().map(|index| &choices.list[index].why)
+    });
+    mistake
         .into_iter()
-        .chain(reasons.flat_map(|why| why.lines(columns, charset).to_vec()))
+        .chain(of_choices.into_iter().flatten())
+        .chain(open.is_over().then_some(&open.quiz.why))
         .collect()
 }
 

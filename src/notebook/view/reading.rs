@@ -22,9 +22,9 @@ pub fn lines(notebook: &Notebook, area: Rect) -> Vec<Line> {
     let Some(open) = &notebook.open.quiz else { return text };
     let (question, feedback) =
         (open.quiz.question.lines(columns, charset).to_vec(), quiz::feedback(open, columns, charset));
-    let mut blocks = vec![text, question, quiz::answers(open, columns, charset), feedback];
+    let mut blocks = vec![text, question, quiz::answers(open, columns, charset)];
     blocks.retain(|block| !block.is_empty());
-    blocks.join(&Line::default())
+    [blocks.join(&Line::default()), feedback].concat()
 }
 
 /// Says whether there is more to scroll to.
@@ -48,7 +48,7 @@ pub fn render(notebook: &Notebook, body: Rect, screen: &mut Screen) -> bool {
     {
         // The field is the last of the answers' lines.
         let feedback = quiz::feedback(open, prose_columns(area), screen.charset).len();
-        let row = (lines.len() - 1 - feedback - feedback.min(1)).checked_sub(notebook.scroll.min(hidden));
+        let row = (lines.len() - 1 - feedback).checked_sub(notebook.scroll.min(hidden));
         if let Some(row) = row.and_then(|row| cell.rows().nth(row)) {
             screen.field(&quiz::field_label(), field, Rect { width: row.width - 1, ..row });
         }

@@ -10,7 +10,12 @@ use crate::notebook::state::Notebook;
 pub fn render(notebook: &Notebook, area: Rect, screen: &mut Screen) {
     let (position, cells, focus) = (&notebook.position, notebook.lesson.cells.len(), notebook.focus + 1);
     let number = if position.lessons > 1 { format!("{} ", position.index + 1) } else { String::new() };
-    let name = Line::new(format!(" {number}{}", notebook.lesson.title), Role::Heading).spelled(screen.charset);
+    let name = match position.practice.as_ref().map(|origins| origins.get(notebook.focus)) {
+        Some(Some(origin)) => Line::new(" Practice", Role::Heading).and(format!(" from {origin}"), Role::Plain),
+        Some(None) => Line::new(" Practice", Role::Heading),
+        None => Line::new(format!(" {number}{}", notebook.lesson.title), Role::Heading),
+    };
+    let name = name.spelled(screen.charset);
     let place = if area.width < 60 { format!(" {focus}/{cells} ") } else { format!(" cell {focus} of {cells} ") };
 
     // The marks are spaced out if there is room, and left out if there is none. Brackets pick out the cell in focus.

@@ -2,13 +2,13 @@
 
 use crate::lesson::{Answer, CellOutline, Exercise, References};
 use crate::notation::{Charset, digits};
-use crate::progress::{Attempt, answered_number};
+use crate::progress::{Attempt, picks};
 use crate::prose::Prose;
 
 /// `quiz`, `challenge` or `guess`.
 pub fn kind(cell: &CellOutline) -> &'static str {
     match cell.exercise {
-        Some(Exercise::Quiz(_)) => "quiz",
+        Some(Exercise::Quiz(_) | Exercise::VariedQuiz(_)) => "quiz",
         Some(Exercise::Challenge { .. }) => "challenge",
         None => "guess",
     }
@@ -16,22 +16,28 @@ pub fn kind(cell: &CellOutline) -> &'static str {
 
 /// A choice as it is worded now, and anything else as the learner gave it.
 pub fn as_given(cell: &CellOutline, attempt: &Attempt, references: &References) -> String {
-    match &cell.exercise {
-        Some(Exercise::Quiz(answer @ Answer::Choices(choices)))
-            if let Some(number) = answered_number(answer, attempt) =>
-        {
-            plain(choices[number as usize - 1].text.source(), references)
-        }
-        _ => attempt.text(),
-    }
+    let answer = cell.answer(attempt.draw, attempt.version);
+    let Some(choices) = answer.as_deref().and_then(Answer::choices) else { return attempt.text() };
+    let worded = |pick: usize| plain(choices.list[pick].text.source(), references);
+    picks(choices, attempt)
+        .map_or_else(|| attempt.text(), |picks| picks.into_iter().map(worded).collect::<Vec<_>>().join("; "))
 }
 
-/// The same, but a number by its value, so that `.5` and `1/2` count as one answer.
+/// The same, but as a class's answers are counted: a number by its value, so that `.5` and `1/2` are one answer. Where
+/// numbers vary, a named mistake goes by its number in the lesson, since each learner's is another value.
 pub fn as_counted(cell: &CellOutline, attempt: &Attempt, references: &References) -> String {
-    match &cell.exercise {
-        Some(Exercise::Quiz(answer @ Answer::Number { .. })) if let Some(number) = answered_number(answer, attempt) => {
-            digits(number, 10)
+    let (answer, text) = (cell.answer(attempt.draw, attempt.version), attempt.text());
+    match answer.as_deref() {
+        Some(typed)
+            if cell.varies
+                && let Some(mistake) = typed.mark(&text).ok().and_then(|mark| mark.mistake) =>
+        {
+            format!("named mistake {}", mistake + 1)
         }
+        Some(Answer::Numbers(key)) if let Some(values) = key.values_of(&text) => {
+            values.iter().map(|value| digits(*value, 10)).collect::<Vec<_>>().join(", ")
+        }
+        Some(Answer::Formula(_)) => text.split_whitespace().collect(),
         _ => as_given(cell, attempt, references),
     }
 }

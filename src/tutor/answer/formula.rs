@@ -53,6 +53,11 @@ impl FormulaKey {
         Marker::new(self).map_err(|fault| Diagnostic { span: None, ..fault.diagnostic })?.mark(text)
     }
 
+    pub fn accepts(&self, text: &str) -> bool {
+        let Ok(mut marker) = Marker::new(self) else { return false };
+        marker.read(text).is_ok_and(|given| marker.is_equal(given, marker.wanted))
+    }
+
     /// What is typed so far, as LaTeX.
     pub fn preview(&self, text: &str) -> Option<String> {
         let names = self.names();

@@ -1,7 +1,13 @@
 //! Writes a formula as LaTeX, so that a learner sees how it was read: what a fraction or a power covers.
 
-use crate::formula::{Formula, Function, Op, TermKind};
+use crate::formula::{Formula, Function, Op, Statement, TermKind};
 use crate::notation::{Charset, symbol};
+
+/// The last statement on a line of a rule, if it can be read.
+pub fn rule_line_latex(line: &str) -> Option<String> {
+    let statement = Statement::parse_all(line, &|_| false).ok()?.pop()?;
+    Some(format!(r"{} \gets {}", latex(&statement.target), latex(&statement.value)))
+}
 
 pub fn latex(formula: &Formula) -> String {
     // Each term comes after its operands. Its second text has no brackets round it, for where none are needed.

@@ -11,6 +11,7 @@ mod slope;
 mod tests;
 
 pub use formula::{FormulaKey, Slope};
+pub use latex::rule_line_latex;
 pub use number::{NumberKey, agrees, rounding_of};
 
 #[derive(Clone, Debug, Default, PartialEq)]

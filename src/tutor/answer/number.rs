@@ -81,6 +81,11 @@ impl NumberKey {
         }
     }
 
+    /// The values of an answer, unless it has a typing error.
+    pub fn values_of(&self, text: &str) -> Option<Vec<f64>> {
+        Some(self.read(text).ok()?.iter().map(|typed| typed.value).collect())
+    }
+
     /// Whether a learner who means these numbers would be marked right.
     pub fn accepts(&self, values: &[f64]) -> bool {
         values.iter().zip(&self.values).all(|(value, wanted)| self.is_equal(*value, *wanted))
@@ -120,7 +125,8 @@ impl NumberKey {
         let is_cut_off = miss < 1.999 * typed.rounding && typed.value.abs() < wanted.abs() && has_digits(2.0);
         // A whole number may be one that the learner never meant as rounded.
         let is_enough = has_digits(ENOUGH_DIGITS) && (typed.rounding < 0.5 || has_digits(ENOUGH_DIGITS + 1.0));
-        let is_far = typed.rounding >= 0.5 && wanted.fract() == 0.0 && !has_digits(ENOUGH_DIGITS);
+        let is_far = miss > 0.12 * wanted.abs()
+            || (typed.rounding >= 0.5 && wanted.fract() == 0.0 && !has_digits(ENOUGH_DIGITS));
         match self.is_equal(typed.value, wanted) {
             true => Nearness::Equal,
             false if is_rounded && is_enough && self.within.is_none() && wanted.fract() != 0.0 => Nearness::Rounded,

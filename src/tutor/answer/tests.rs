@@ -31,6 +31,7 @@ fn a_sensibly_rounded_number_is_right_or_is_asked_for_more_digits() {
         (0.3333333, "0.33", "again"),
         (0.3333333, "0.3", "again"),
         (0.3333333, "0", "wrong"),
+        (0.64, "1", "wrong"),
         (0.3333333, "0.334", "wrong"),
         (0.3333333, "0.3330", "wrong"),
         (2.0 / 3.0, "0.667", "right"),

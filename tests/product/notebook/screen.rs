@@ -101,6 +101,6 @@ fn the_menu_has_a_heading_for_each_part_and_keeps_the_chosen_lesson_in_view() {
     };
     let mut learner = Learner::at(PARABOLA);
     learner.0.show_menu(None, (1..=40).map(entry).collect());
-    learner.sees("From 1 ").sees("▸  1 Lesson 1.").sees("0 of 40 done").never_sees("Lesson 31.");
+    learner.sees("From 1 ").sees("▸  1 Lesson 1.").sees("0 of 40 fully solved").never_sees("Lesson 31.");
     learner.types("31").sees("From 31").sees("▸ 31 Lesson 31.").sees("About 31.");
 }

@@ -11,7 +11,7 @@ const STANDINGS: [&str; 5] = [
     "done, 1 of 1 solved",
     "done, 1 of 1 solved",
     "done, 1 of 1 solved",
-    "done, 0 of 1 solved",
+    "seen, 0 of 1 solved",
 ];
 
 /// The fixtures, as if they had been made where they now are.

@@ -39,8 +39,8 @@ fn a_corrected_key_changes_the_verdict_everywhere() {
         desk.write("course/1-walk.toml", &format!("title = 'Walk'\n{cell}"));
         desk.play("course", keys);
         desk.edit("course/1-walk.toml", old, new);
-        let standing = format!("done, {} of 1 solved", usize::from(is_solved));
-        assert_eq!(desk.standings("course"), [standing.as_str()], "{cell} with {new}");
+        let standing = if is_solved { "done, 1 of 1 solved" } else { "seen, 0 of 1 solved" };
+        assert_eq!(desk.standings("course"), [standing], "{cell} with {new}");
         if cfg!(feature = "serve") {
             desk.shell("mkdir -p class/learners; cp -r state class/learners/guest-1");
             let report = desk.printed(&["report", "course", "--class", "class", "--format", "json"]);
@@ -58,5 +58,5 @@ fn a_shown_answer_stays_unsolved_after_a_restart() {
     desk.write("course/1-walk.toml", &format!("title = 'Walk'\n{NUMBER}"));
     desk.play("course", "1\rhr");
     quit(desk.start(&["course"]).wait_for("Your answer").send("0.64\r").wait_for("does not count"));
-    assert_eq!(desk.standings("course"), ["done, 0 of 1 solved, 1 shown"]);
+    assert_eq!(desk.standings("course"), ["seen, 0 of 1 solved, 1 shown"]);
 }
