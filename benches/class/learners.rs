@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::error::Error;
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,6 +20,10 @@ const DOWNHILL: &str = env!("CARGO_BIN_EXE_downhill");
 const BETWEEN_KEYS: Duration = Duration::from_millis(500);
 /// A key with no answer this long after the last one is lost.
 const PATIENCE: Duration = Duration::from_secs(5);
+const GOAL_TIME: Duration = Duration::from_millis(10);
+const GOAL_MEGABYTES: f64 = 5.0;
+/// Two wrong answers, a step and a change of rate, and then on to the next cell or further down this one.
+const IN_EACH_CELL: &str = "1\r2\r +\x1b[6~";
 const LESSON: &str = r#"title = "A line through 100 points"
 [data.points]
 rows = 100
@@ -36,6 +40,10 @@ pub async fn main() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
     let logins = enrol(folder.path(), size)?;
     let server = Server::start(folder.path())?;
+    let term = give_all_a_terms_progress(folder.path(), server.port, logins[0].clone());
+    let saved = timeout(Duration::from_secs(120), term).await??;
+    println!("each learner starts with {} kB of progress, from a whole course", saved / 1000);
+    let watch = Watch::start(folder.path())?;
 
     let began = Instant::now();
     let joins: JoinSet<_> = logins.into_iter().map(|login| Learner::join(server.port, login)).collect();
@@ -55,10 +63,73 @@ pub async fn main() -> Outcome<()> {
     let within = |percent: usize| answers.get((pressed * percent).div_ceil(100).saturating_sub(1));
     let [half, most, all] =
         [50, 99, 100].map(|share| within(share).map_or("never".into(), |time| format!("{time:.1?}")));
-    println!("answered: half within {half}, 99% within {most} (goal 50ms), all within {all}");
+    println!("answered: half within {half}, 99% within {most} (goal {GOAL_TIME:?}), all within {all}");
     let [own, notebooks] = server.private_bytes()?.map(|bytes| bytes / f64::from(size) / 1e6);
-    println!("private memory per learner: {:.2} MB (goal 5), {own:.2} of it in the server", own + notebooks);
-    Ok(())
+    let memory = own + notebooks;
+    println!("private memory per learner: {memory:.2} MB (goal {GOAL_MEGABYTES}), {own:.2} of it in the server");
+    let has_seen_all = fs::read_to_string(&watch.output)?.contains(&format!("{size} of {size} connected"));
+    println!(
+        "`report --watch` took {:.1}% of a core",
+        100.0 * watch.seconds_of_work()? / began.elapsed().as_secs_f64()
+    );
+
+    let goals = [
+        ("no key is lost", answers.len() == pressed),
+        ("99% of keys are answered in time", within(99).is_some_and(|time| *time <= GOAL_TIME)),
+        ("memory", memory <= GOAL_MEGABYTES),
+        ("the watch sees everyone", has_seen_all),
+    ];
+    let missed: Vec<&str> = goals.into_iter().filter(|(_, is_met)| !is_met).map(|(goal, _)| goal).collect();
+    if missed.is_empty() { Ok(()) } else { Err(format!("goals missed: {}", missed.join("; ")).into()) }
+}
+
+/// Has one learner go through the whole course, and copies their progress to the rest. Returns its size in bytes.
+async fn give_all_a_terms_progress(state: &Path, port: u16, login: (String, String)) -> Outcome<u64> {
+    let mut learner = Learner::join(port, login).await?;
+    let mut keys = "\x1b[6~";
+    while !learner.terminal.screen().contents().contains("end of the course") {
+        learner.channel.data_bytes(keys).await?;
+        learner.settle().await?;
+        keys = IN_EACH_CELL;
+    }
+    learner.channel.data_bytes("m1\r\x03").await?;
+    while learner.channel.wait().await.is_some() {}
+
+    let roster: serde_json::Value = serde_json::from_slice(&fs::read(state.join("class/roster.json"))?)?;
+    let ids = roster["learners"].as_array().into_iter().flatten().filter_map(|learner| learner["id"].as_str());
+    let folders: Vec<PathBuf> = ids.map(|id| state.join("class/learners").join(id)).collect();
+    let progress = folders[0].join("progress-2.toml");
+    for folder in &folders[1..] {
+        fs::create_dir(folder)?;
+        fs::copy(&progress, folder.join("progress-2.toml"))?;
+    }
+    Ok(progress.metadata()?.len())
+}
+
+/// `downhill report --watch`, printing to a file.
+struct Watch {
+    process: Child,
+    output: PathBuf,
+}
+
+impl Watch {
+    fn start(state: &Path) -> Outcome<Self> {
+        let output = state.join("watched");
+        let process = downhill(state).args(["report", "--watch"]).stdout(fs::File::create(&output)?).spawn()?;
+        Ok(Self { process, output })
+    }
+
+    fn seconds_of_work(&self) -> Outcome<f64> {
+        let figures = fs::read_to_string(format!("/proc/{}/schedstat", self.process.id()))?;
+        Ok(figures.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
 }
 
 fn downhill(state: &Path) -> Command {
@@ -185,6 +256,14 @@ impl Learner {
             }
         }
         Ok(self)
+    }
+
+    /// Takes in output until there is a pause in it.
+    async fn settle(&mut self) -> Outcome<()> {
+        while let Ok(message) = timeout(Duration::from_millis(15), self.channel.wait()).await {
+            self.receive(message).await?;
+        }
+        Ok(())
     }
 
     async fn receive(&mut self, message: Option<ChannelMsg>) -> Outcome<()> {

@@ -52,10 +52,13 @@ fn copy_of_built_in(lesson: &str, folder: &Path) -> Result<String, Failure> {
     }
     let course = Course::find(Some(format!("builtin:{}", lesson.trim_start_matches("builtin:")).as_ref()))?;
     let original = course.file(course.asked().start);
-    let (id, text) = (original.bare_name(), original.text()?);
+    let (id, mut text) = (original.bare_name(), original.text()?.into_owned());
+    if let Some(part) = original.part() {
+        text = text.replacen(&format!("part = \"{part}\"\n"), "", 1);
+    }
     let is_taken = |beside: Course| beside.known_files().iter().any(|file| file.id() == Some(id));
     match Course::in_folder(folder).is_ok_and(is_taken) {
-        true => Ok(text.into_owned()),
+        true => Ok(text),
         false => Ok(format!("id = \"{id}\"\n{text}")),
     }
 }

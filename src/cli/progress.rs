@@ -68,7 +68,7 @@ pub fn reset(arguments: ResetArguments, console: &mut Console) -> Outcome {
     let mut changes = progress.updates();
     let started = asked.filter(|index| progress.record(*index).is_some());
     changes.extend(started.map(|index| Change::new(&progress.reference(index), Edit::Reset)));
-    if let Some(notice) = store.save(&changes).map_err(failure)?.notice {
+    if let Some(notice) = store.save(&changes, None).map_err(failure)?.notice {
         console.remark(&notice.to_string());
     }
     console.line(&format!("Your progress in {what} is forgotten."))

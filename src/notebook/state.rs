@@ -212,6 +212,10 @@ impl Notebook {
         self.notice = Some(Notice::Text(text.into()));
     }
 
+    pub fn clear_notice(&mut self) {
+        self.notice = None;
+    }
+
     pub fn show_menu(&mut self, course: Option<String>, entries: Vec<MenuEntry>) {
         self.dialog = Some(Dialog::Menu(Menu::new(course, entries, self.position.index)));
     }

@@ -8,6 +8,7 @@ mod change;
 mod choices;
 mod course;
 mod format_1;
+mod format_2;
 mod identity;
 mod matching;
 mod outcome;

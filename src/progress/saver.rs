@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::change::Change;
-use super::store::{Store, StoreNotice, Stored};
+use super::store::{Store, StoreNotice, Stored, Written};
 use crate::files::Stamp;
 
 /// After a save, changes are gathered for this long before the next.
@@ -109,21 +109,22 @@ impl Shared {
     }
 
     fn keep_saving(&self) {
+        let mut written = None;
         loop {
             drop(self.changed.wait_while(self.queue(), |queue| !queue.is_due));
-            self.save();
+            written = self.save(written);
             self.changed.notify_all();
             drop(self.changed.wait_timeout_while(self.queue(), GATHER, |queue| !(queue.is_urgent && queue.is_due)));
         }
     }
 
-    fn save(&self) {
+    fn save(&self, last: Option<Written>) -> Option<Written> {
         let changes = {
             let mut queue = self.queue();
             (queue.is_due, queue.writing) = (false, queue.unsaved.len());
             queue.unsaved.clone()
         };
-        let outcome = self.store.save(&changes);
+        let outcome = self.store.save(&changes, last);
         let mut queue = self.queue();
         queue.writing = 0;
         match outcome {
@@ -133,6 +134,7 @@ impl Shared {
                 if queue.known == saved.stamps.0 {
                     queue.known = saved.stamps.1;
                 }
+                Some(saved.written)
             }
             // The first failure gets a second try, and the second a notice. Changes that failed go with the next ones.
             Err(error) => {
@@ -142,6 +144,7 @@ impl Shared {
                     2 => queue.notice = Some(StoreNotice::CannotSave(error)),
                     _ => {}
                 }
+                None
             }
         }
     }

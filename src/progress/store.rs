@@ -9,17 +9,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Progress};
 use super::format_1::OldFile;
+use super::format_2::{Contents, RecordTexts, VERSION};
 use super::record::Time;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Readers, Stamp};
 use crate::notation::Charset;
 
-/// The version of the format. Raising it needs a tested migration from every earlier one.
-const VERSION: i64 = 2;
 const PROGRESS_FILE: &str = "progress-2.toml";
 /// An empty file with one of these names is there while the learner prefers that character set.
 const CHARSET_FILES: [(&str, Charset); 2] = [("ascii", Charset::AsciiSymbols), ("unicode", Charset::Unicode)];
@@ -57,6 +55,15 @@ pub struct Saved {
     /// The progress file's, just before and just after.
     pub stamps: (Option<Stamp>, Option<Stamp>),
     pub notice: Option<StoreNotice>,
+    pub written: Written,
+}
+
+/// What a save wrote. While the file stays as it is, the next save need not parse it, and writes out only the records
+/// that have changed. Late in a term, that is most of what a class's server would otherwise do.
+pub struct Written {
+    stamp: Option<Stamp>,
+    progress: Progress,
+    texts: RecordTexts,
 }
 
 /// Something that the learner should be told about their progress.
@@ -64,12 +71,6 @@ pub struct Saved {
 pub enum StoreNotice {
     SetAside { file: Unusable, new_name: PathBuf },
     CannotSave(io::Error),
-}
-
-#[derive(Serialize, Deserialize)]
-struct Contents {
-    version: i64,
-    progress: Progress,
 }
 
 /// `DOWNHILL_STATE_DIR`, or the platform's folder for a program's state.
@@ -99,9 +100,13 @@ impl Store {
 
     /// The progress as it stands. This changes nothing on the disk.
     pub fn read(&self) -> io::Result<Stored> {
-        let mut stored = Stored::default();
         // Files of format 1 go first. A save renames one only after writing the new file, so no record is missed.
-        for path in self.other_progress_files()?.into_iter().chain([self.path()]) {
+        self.read_files(self.other_progress_files()?.into_iter().chain([self.path()]))
+    }
+
+    fn read_files(&self, paths: impl IntoIterator<Item = PathBuf>) -> io::Result<Stored> {
+        let mut stored = Stored::default();
+        for path in paths {
             if path.is_file() {
                 self.read_file(path, &mut stored)?;
             }
@@ -148,12 +153,17 @@ impl Store {
         Ok(())
     }
 
-    /// Applies the changes to the file as it is now.
-    pub fn save(&self, changes: &[Change]) -> io::Result<Saved> {
+    /// Applies the changes to the file as it is now. `last` is what this terminal's previous save wrote, if anything.
+    pub fn save(&self, changes: &[Change], last: Option<Written>) -> io::Result<Saved> {
         fs::create_dir_all(&self.folder)?;
         let _lock = self.lock()?;
         let before = self.stamp();
-        let Stored { mut progress, mut old_files, unusable } = self.read()?;
+        let (Stored { mut progress, mut old_files, unusable }, mut texts) = match last {
+            Some(Written { stamp, progress, texts }) if stamp.is_some() && stamp == before => {
+                (Stored { progress, ..self.read_files(self.other_progress_files()?)? }, texts)
+            }
+            _ => (self.read()?, RecordTexts::default()),
+        };
         let mut notice = None;
         for file in unusable {
             let new_name = set_aside(&file.path, if file.is_newer { "newer" } else { "damaged" })?;
@@ -165,17 +175,21 @@ impl Store {
             fs::rename(self.path(), &old.path)?;
         }
 
-        changes.iter().for_each(|change| progress.apply(change));
+        for change in changes {
+            progress.apply(change);
+            texts.forget(&change.record.key);
+        }
         let migrated = std::mem::take(&mut progress.migrated);
         progress.migrated = old_files.iter().flat_map(OldFile::digests).filter(|old| migrated.contains(old)).collect();
-        let text = toml::to_string(&Contents { version: VERSION, progress }).map_err(io::Error::other)?;
+        let text = texts.whole_file(&progress).map_err(io::Error::other)?;
         files::replace(&self.path(), text.as_bytes(), Readers::Owner)?;
 
         for old in old_files.iter().filter(|old| old.digests().all(|digest| migrated.contains(&digest))) {
             // One that cannot be renamed does no harm where it is.
             set_aside(&old.path, "migrated").ok();
         }
-        Ok(Saved { stamps: (before, self.stamp()), notice })
+        let stamp = self.stamp();
+        Ok(Saved { stamps: (before, stamp), notice, written: Written { stamp, progress, texts } })
     }
 
     /// Replacing the progress file would defeat a lock on it, so the lock is on a file beside it.

@@ -71,9 +71,9 @@ impl<'a> Headings<'a> {
     /// `None` for a row that is no learner's.
     fn entry(&self, row: &StringRecord) -> Result<Option<Entry>, Diagnostic> {
         let parts: Vec<&str> = self.name.iter().filter_map(|column| row.get(*column)).collect();
-        let name = parts.join(" ");
-        let is_anonymous = name.trim().is_empty() && row.iter().take(self.kept).all(str::is_empty);
-        if is_anonymous || NOT_LEARNERS.contains(&name.trim()) {
+        let name = parts.iter().flat_map(|part| part.split_whitespace()).collect::<Vec<_>>().join(" ");
+        let is_anonymous = name.is_empty() && row.iter().take(self.kept).all(str::is_empty);
+        if is_anonymous || NOT_LEARNERS.contains(&name.as_str()) {
             return Ok(None);
         }
         let mut entry = Entry::parse(&name)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use indexmap::map::Entry::{Occupied, Vacant};
 
+use super::columns::is_identifying;
 use super::entry::{Entry, is_padding, read_source};
 use super::gradebook;
 use super::limits::LEARNERS;
@@ -46,11 +47,19 @@ pub fn read_list(path: &Path) -> Result<(Vec<Entry>, Vec<Diagnostic>), Diagnosti
 fn read_lines(list: &Arc<Source>) -> Result<Vec<(usize, Entry)>, Diagnostic> {
     let lines = list.text.lines().zip(1..);
     let filled = lines.filter(|(line, _)| !line.chars().all(is_padding) && !line.trim_start().starts_with('#'));
-    let read = |(line, number)| match Entry::parse(line) {
+    let read = |(line, number): (&str, usize)| match refuse_headings(line).and_then(|()| Entry::parse(line)) {
         Ok(entry) => Ok((number, entry)),
         Err(fault) => Err(fault.within(&Source::from_line(&list.name, line, number))),
     };
     filled.map(read).collect()
+}
+
+/// A table whose column of names was not found would give each of its rows, whole, as a name.
+fn refuse_headings(line: &str) -> Result<(), Diagnostic> {
+    match line.split([',', ';', '\t']).any(|field| is_identifying(field.trim_matches(is_padding))) {
+        true => Err(Diagnostic::error("this table has no column of names").at(0..line.len()).help("head one `name`")),
+        false => Ok(()),
+    }
 }
 
 #[cfg(test)]
@@ -106,6 +115,11 @@ mod tests {
             let columns = entry.columns.0.values().cloned().collect::<Vec<_>>().join("|");
             assert_eq!([entry.name.clone(), entry.wanted_login(), columns], expected);
         }
+    }
+
+    #[test]
+    fn a_table_with_no_column_of_names_is_refused() {
+        assert!(read(b"Nom,ID\nRoy,7").unwrap_err().message.contains("no column of names"));
     }
 
     #[test]

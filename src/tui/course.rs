@@ -95,7 +95,8 @@ impl OpenCourse {
             MenuEntry {
                 title: file.title().to_owned(),
                 summary: file.summary().to_owned(),
-                part: file.part().map(str::to_owned),
+                // The built-in course's parts say nothing true of another course.
+                part: file.part().filter(|_| self.course.is_built_in() || !file.is_built_in()).map(str::to_owned),
                 standing: progress.standing(index),
             }
         };

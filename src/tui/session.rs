@@ -44,6 +44,7 @@ struct Session {
     store: Option<Store>,
     saver: Option<Saver>,
     needs_drawing: bool,
+    has_explained_letters: bool,
 }
 
 /// How the notebook ended.
@@ -84,7 +85,14 @@ impl Session {
             Subject::Practice(course) => (course, None),
             Subject::Experiment(lesson) => {
                 let notebook = Notebook::new(lesson, Position::default(), LessonRecord::default(), setup);
-                return Ok(Self { notebook, course: None, store, saver: None, needs_drawing: true });
+                return Ok(Self {
+                    notebook,
+                    course: None,
+                    store,
+                    saver: None,
+                    needs_drawing: true,
+                    has_explained_letters: false,
+                });
             }
         };
         let saver = store.clone().map(Saver::start).transpose();
@@ -102,13 +110,12 @@ impl Session {
         if let Err(fault) = folder {
             notebook.notify(format!("Progress cannot be saved, since {}.", fault.sentence()));
         }
-        Ok(Self { notebook, course: Some(course), store, saver, needs_drawing: true })
+        Ok(Self { notebook, course: Some(course), store, saver, needs_drawing: true, has_explained_letters: false })
     }
 
     /// Returns the signal that ended it, if one did.
     fn run(&mut self, terminal: &mut Terminal) -> io::Result<Option<i32>> {
         let (mut drawn, mut ticked) = (Instant::now(), Instant::now());
-        let mut has_explained_letters = false;
         loop {
             self.needs_drawing |= self.course.as_mut().is_some_and(|course| course.poll(&mut self.notebook));
             (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size();
@@ -119,7 +126,7 @@ impl Session {
                 terminal.draw(|frame| self.notebook.render(frame, theme))?;
                 (self.needs_drawing, drawn) = (false, Instant::now());
             }
-            if terminal.has_hidden_letters() && !std::mem::replace(&mut has_explained_letters, true) {
+            if terminal.has_hidden_letters() && !std::mem::replace(&mut self.has_explained_letters, true) {
                 self.notebook.notify("Each ? is a letter that this terminal may not have. Press a to try them.");
                 self.needs_drawing = true;
                 continue;
@@ -170,6 +177,8 @@ impl Session {
             Event::Paste(text) => self.notebook.paste(&text),
             Event::Click(position) => self.notebook.click(position, terminal.theme()),
             Event::Resize => (self.notebook.setup.columns, self.notebook.setup.rows) = terminal.size(),
+            // On a very slow link the answer comes after it has been given up on.
+            Event::Measured(_) if std::mem::take(&mut self.has_explained_letters) => self.notebook.clear_notice(),
             Event::Measured(_) | Event::Ready | Event::LinkSpeed => {}
         }
         Ok(ControlFlow::Continue(()))

@@ -33,7 +33,7 @@ fn an_edit_reaches_open_notebooks_and_each_learner_keeps_their_place_and_their_c
 
     room.write("course/course.toml", "lessons = ['builtin:momentum', '1-slopes.toml']");
     alan.wait_for("2 Slopes").send("m").wait_for("Momentum");
-    assert!(!alan.text().contains("Rates"));
+    assert!(!alan.text().contains("Rates") && !alan.text().contains("Modern methods"));
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn with_no_locale_the_terminal_is_asked_whether_it_reads_utf8() {
     let folder = chinese_lesson();
     let mut modern = notebook(&folder, "").spawn();
     assert!(!modern.wait_for(PROSE).wait_until("Braille", |pty| has_braille(pty)).text().contains(NOTICE));
+    let mut far = notebook(&folder, "").link(1_000_000, Duration::from_millis(1500)).spawn();
+    far.wait_for(NOTICE).wait_for(PROSE).wait_for("quit");
     for old in [notebook(&folder, "").latin_1(), notebook(&folder, "").silent()] {
         assert!(old.spawn().wait_for(NOTICE).text().is_ascii());
     }
