@@ -6,6 +6,7 @@ use crate::notation::{Charset, width};
 
 /// Printed at the top left before the first question about the cursor, whose answer then shows how it was read. In
 /// UTF-8, `ã` takes one column, and `─` one or, in a CJK terminal, two. Read as single bytes they come to an even number.
+#[cfg(unix)]
 pub const SAMPLE: &str = "\x1b[Hã──";
 const NARROW: u16 = 3;
 const WIDE: u16 = 5;
