@@ -26,13 +26,13 @@ fn a_round_starts_with_what_was_missed_and_leaves_the_learner_in_their_lesson() 
     let desk = desk_after_two_lessons();
     let mut round = desk.start(&["practice", "course"]);
     round.wait_for("Practice from lesson 2, Run").wait_for("Ask missed").wait_for("cell 1 of 4");
-    quit(round.send(&format!("{DOWN}{DOWN}1")).wait_for("Ask second").wait_for("Not quite"));
+    quit(round.send(format!("{DOWN}{DOWN}1")).wait_for("Ask second").wait_for("Not quite"));
     assert_eq!(desk.standings("course"), ["done, 2 of 2 solved", "cell 2 of 3, 1 of 3 solved"]);
 
     // The miss in practice now comes ahead of the exercise that was right in its lesson.
     let mut notebook = desk.start(&["--kiosk", "course"]);
     notebook.wait_for("1 Walk").send("m").wait_for("p practice").send("p").wait_for("Ask missed");
-    notebook.send(DOWN).wait_for("Ask second").send(&DOWN.repeat(2)).wait_for("That is the round");
+    notebook.send(DOWN).wait_for("Ask second").send(DOWN.repeat(2)).wait_for("That is the round");
     quit(notebook.send("m2\r").wait_for("2 Run"));
 }
 

@@ -48,7 +48,7 @@ fn a_corrected_key_changes_the_verdict_everywhere() {
             assert_eq!(report["learners"][0]["lessons"][0]["solved"], usize::from(is_solved));
             assert_eq!(report["questions"][0]["stuck"].as_array().unwrap().is_empty(), is_solved);
         }
-        quit(desk.start(&["course"]).wait_for(screen).send("m").wait_for(&standing));
+        quit(desk.start(&["course"]).wait_for(screen).send("m").wait_for(standing));
     }
 }
 
