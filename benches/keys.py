@@ -223,16 +223,17 @@ def over_ssh(bench):
             yield Alone(f"{work}, at step 100", max(stepping(terminal)), 0.001)
 
 
+def until_sent(terminal, keys):
+    """The seconds from a key until the screen has stopped changing."""
+    began = ended = time.perf_counter()
+    terminal.send(keys)
+    while terminal.read(0.3):
+        ended = time.perf_counter()
+    return ended - began
+
+
 def slow_link(bench):
     """On a line of 9,600 baud, at 80×24"""
-
-    def until_sent(terminal, keys):
-        """The seconds from a key until the screen has stopped changing."""
-        began = ended = time.perf_counter()
-        terminal.send(keys)
-        while terminal.read(0.3):
-            ended = time.perf_counter()
-        return ended - began
 
     prose = "Walk against the slope, by the slope times the rate, and look again. " * 3
     pictures = {f"a {chart}": ZIGZAG | {"charts": [chart, "cost"]} for chart in ("contour", "surface")}
@@ -356,6 +357,39 @@ def large_networks(bench):
         yield Alone("Memory at 49,960 parameters, with a replaced run and the ladder", used, 300, "MB")
 
 
+def network(bench):
+    """The slowest key of that tour with the digits network, and its charts on a line of 9,600 baud"""
+    start = {"W": "normal(0, 0.18, [32, 64])", "b": "zeros([32])", "V": "normal(0, 0.18, [10, 32])", "c": "zeros([10])"}
+    descent = {
+        "data": "digits",
+        "define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"},
+        "model": "V @ h + c",
+        "target": "digit",
+        "loss": "softmax",
+        "holdout": {"every": 5},
+        "start": start,
+        "method": "adam",
+        "rate": 0.02,
+        "batch": 32,
+    }
+
+    def digits(**keys):
+        path = cells(bench, {"text": "A descent.", "descent": descent | keys})
+        path.write_text(path.read_text() + "data.digits.builtin = 'digits'\n")
+        return path
+
+    tracked = {"track": {"slope": "norm(gradient.W)", "dead": "dead.h"}}
+    for name, size in (("80×24", (80, 24)), ("250×70", LARGE)):
+        yield slowest(bench, f"Its default charts and two tracked formulas at {name}", [digits(**tracked, steps=300)], TOUR, size=size)
+    for chart in ("images", "weights"):
+        with notebook(bench, digits(steps=100_000, charts=[chart, "accuracy"]), baud=9600) as terminal:
+            terminal.start("quit"), terminal.send("p")
+            end = time.perf_counter() + 5
+            while time.perf_counter() < end:
+                terminal.read(0.1)
+            yield Alone(f"From pause until its {chart} stand still", until_sent(terminal, "p"), 1)
+
+
 def edit_model(bench, path):
     """The keys that, in the editor, go to the model and add to it."""
     with notebook(bench, path) as terminal:
@@ -383,4 +417,4 @@ def reading(bench):
     yield slowest(bench, "The course's menu, and a lesson from it", [], ["m", *"j" * 14, "\r"])
 
 
-SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, large_networks, reading)}
+SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, network, large_networks, reading)}

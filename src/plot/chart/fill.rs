@@ -61,6 +61,11 @@ impl Fill {
         Self { size, is_blocky: false, shades }
     }
 
+    /// A picture whose every row of pixels is this one.
+    pub fn of_strip(strip: &[Shade], height: usize) -> Self {
+        Self { size: [strip.len(), height], is_blocky: false, shades: strip.repeat(height) }
+    }
+
     #[must_use]
     pub fn blocky(self) -> Self {
         Self { is_blocky: true, ..self }

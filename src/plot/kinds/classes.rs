@@ -38,7 +38,7 @@ pub fn along_one_column(runs: &PlottedRuns, rows: &FitRows, panel: Panel) -> Cha
     if let Some(scores) = values_at(runs.focus, None, rows.fit, &[along]) {
         let strip: Vec<Shade> =
             scores.values.chunks(rows.fit.scores()).map(|own| shade_of_highest(own.iter().copied())).collect();
-        chart.fill = Some(Rc::new(Fill::from_fn(size, |[share, _]| strip[(share * size[0] as f64) as usize])));
+        chart.fill = Some(Rc::new(Fill::of_strip(&strip, size[1])));
     }
     for (class, name) in class_names(rows.fit, NAME_COLUMNS, panel).into_iter().enumerate() {
         let shades = vec![Shade::Class { class: class as u8, is_sure: true }; 2];

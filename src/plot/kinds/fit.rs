@@ -114,10 +114,8 @@ fn swings<'a>(runs: &PlottedRuns<'a>, rows: &FitRows<'a>) -> Extent {
 /// One column and two classes: the probability of class 1, over the regions in which the model picks each class.
 fn curve_of_probability<'a>(runs: &PlottedRuns<'a>, rows: &FitRows<'a>, panel: Panel) -> Chart {
     let mut chart = over_one_column(runs, rows, Extent::of([0.0, 1.0]), panel);
-    let (across, [columns, _]) = (chart.x.extent(), chart.pixels(panel));
     let mut on_curve = curve_of(runs.focus, rows.fit);
-    let strip = Fill::from_fn([columns, 1], |[share, _]| region(on_curve(across.at(share))[1]));
-    fill_with_strip(&mut chart, &strip, panel);
+    fill_with_regions(&mut chart, panel, |x| on_curve(x)[1]);
     let curves = draw_curves(&mut chart, runs, rows, panel);
     let place = |row: u32| [rows.feature(0, row), rows.target(row)];
     chart.scatter(held_out(rows), Symbol::Holdout, Role::Highlight);
@@ -135,10 +133,11 @@ fn region(probability: f64) -> Shade {
     }
 }
 
-/// Fills every row of the chart with this one row of pixels.
-fn fill_with_strip(chart: &mut Chart, strip: &Fill, panel: Panel) {
-    let shade = |[share, _]: Point| strip.get([(share * strip.size[0] as f64) as usize, 0]);
-    chart.fill = Some(Rc::new(Fill::from_fn(chart.pixels(panel), shade)));
+/// `probability` gives that of class 1 at each value along the bottom.
+fn fill_with_regions(chart: &mut Chart, panel: Panel, mut probability: impl FnMut(f64) -> f64) {
+    let (across, [columns, height]) = (chart.x.extent(), chart.pixels(panel));
+    let shade = |column: usize| region(probability(across.at((column as f64 + 0.5) / columns as f64)));
+    chart.fill = Some(Rc::new(Fill::of_strip(&(0..columns).map(shade).collect::<Vec<_>>(), height)));
     chart.explain_regions();
 }
 
@@ -202,12 +201,7 @@ fn probability_by_class(runs: &PlottedRuns, rows: &FitRows, panel: Panel) -> Cha
     let mut chart = Chart::new("Chance of class 1", ["p".to_owned(), "class".to_owned()], x, y);
     rows.note_sample(&mut chart, panel);
     chart.legend = runs.only(|_| false).legend();
-    let (across, [columns, _]) = (chart.x.extent(), chart.pixels(panel));
-    fill_with_strip(
-        &mut chart,
-        &Fill::from_fn([columns, 1], |[share, _]| region(across.at(share).clamp(0.0, 1.0))),
-        panel,
-    );
+    fill_with_regions(&mut chart, panel, |probability| probability.clamp(0.0, 1.0));
     rows.draw_classes(&mut chart, place);
     rows.draw_picked(&mut chart, place);
     chart

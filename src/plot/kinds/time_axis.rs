@@ -37,10 +37,10 @@ impl TimeAxis {
         if self.unit == Axis::Rows { run.settings().steps_within(self.end) } else { self.end }
     }
 
-    /// The run's values against this axis, in about so many intervals.
-    pub fn trace(self, plotted: PlottedRun, quantity: Quantity, intervals: u64) -> Vec<Point> {
+    /// The run's values against this axis, in about so many intervals, as far as so many nanoseconds allow.
+    pub fn trace(self, plotted: PlottedRun, quantity: Quantity, intervals: u64, nanos: usize) -> Vec<Point> {
         let last_step = self.last_step(plotted).max(plotted.run.step());
-        let mut points = plotted.cache.trace(plotted.run, quantity, last_step, intervals);
+        let mut points = plotted.cache.trace(plotted.run, quantity, last_step, intervals, nanos);
         if self.unit == Axis::Rows {
             points.iter_mut().for_each(|point| point[0] = time(self.unit, plotted, point[0] as u64) as f64);
         }

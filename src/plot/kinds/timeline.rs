@@ -7,6 +7,7 @@ use super::value_axis::{Series, ValueAxis};
 use crate::descent::Fit;
 use crate::notation::{Role, count, digits, width};
 use crate::plot::chart::{Chart, GAP, Key, Medium, Panel, Point, Stroke, Symbol, series_role};
+use crate::plot::runs::budget::FRAME_NANOS;
 use crate::plot::runs::{PlottedRun, PlottedRuns, Quantity};
 use crate::plot::scale::{Extent, Scale, Spacing};
 
@@ -99,7 +100,7 @@ fn accuracies(run: PlottedRun, runs: &PlottedRuns, panel: Panel) -> Vec<(String,
     let own = value(Symbol::Series(run.index.unwrap_or(0)), Quantity::Accuracy).unwrap_or_default();
     match value(Symbol::Holdout, Quantity::HoldoutAccuracy) {
         None => vec![(own, run.role())],
-        Some(held_out) if runs.is_comparison() => vec![(format!("{own} {held_out}"), run.role())],
+        Some(held_out) if runs.is_comparison() => vec![(format!("{own}, {held_out}"), run.role())],
         Some(held_out) => vec![(own + " training", run.role()), (held_out + " held out", held_out_role(run, runs))],
     }
 }
@@ -208,9 +209,14 @@ fn coloured_by_name<'a>(
 fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Chart {
     let time = TimeAxis::of(runs);
     let intervals = (2 * panel.columns * panel.points_per_column().max(2)).max(128) as u64;
+    let nanos = FRAME_NANOS / curves.len();
     let series: Vec<Series> = curves
         .iter()
-        .map(|&Curve { run, quantity, .. }| Series { run, quantity, points: time.trace(run, quantity, intervals) })
+        .map(|&Curve { run, quantity, .. }| Series {
+            run,
+            quantity,
+            points: time.trace(run, quantity, intervals, nanos),
+        })
         .collect();
     let values = ValueAxis::of(&series, runs, time);
     let y = Scale::new(values.extent, values.spacing, panel.plot_height());

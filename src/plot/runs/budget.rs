@@ -9,8 +9,8 @@ const SERIES_NANOS: usize = 500_000;
 const USUAL_VALUES: usize = 128;
 const SLOW_SERIES_NANOS: usize = 400_000_000;
 const FEWEST_VALUES: usize = 16;
-/// The nanoseconds that one series may spend while a frame is drawn. The rest of it is worked out between keys.
-pub const FRAME_NANOS: usize = 3_000_000;
+/// The nanoseconds that one chart may spend on its lines while a frame is drawn. The rest is worked out between keys.
+pub const FRAME_NANOS: usize = 4_000_000;
 /// The nanoseconds that one chart may spend on a model's values over its inputs.
 const GRID_NANOS: usize = 8_000_000;
 const FEWEST_ROWS: usize = 100;

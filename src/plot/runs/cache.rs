@@ -10,9 +10,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::backgrounds::Backgrounds;
-use super::budget::{FRAME_NANOS, affordable_sample, affordable_values, estimated_nanos};
-use super::trace::{Quantity, Reader, Traces, ValueRange};
-use crate::descent::{Evaluator, Measure, Objective, Run, SLICE, Settings, State};
+use super::budget::{affordable_sample, affordable_values, estimated_nanos};
+use super::trace::{KnownValues, Quantity, Reader, Traces, ValueRange};
+use crate::descent::{Evaluator, FEW_PARAMETERS, Measure, Objective, Run, SLICE, Settings, State};
 use crate::plot::chart::Point;
 
 /// A cost that takes longer than this is estimated from a sample of the rows.
@@ -21,6 +21,12 @@ const MOST_COST_NANOS: usize = 10_000;
 const MOST_NETWORK_NANOS: usize = 6_000_000;
 /// The preview takes about a millisecond, and at most so many steps.
 const MOST_PREVIEW_STEPS: u64 = 6000;
+/// Copying a large state takes longer than a step, so a preview of many parameters keeps at most so many of their values.
+const MOST_PREVIEW_NUMBERS: usize = 40_000;
+/// The nanoseconds that may be spent on searching a stretch of the preview, for one quantity.
+const PREVIEW_SEARCH_NANOS: usize = 1_500_000;
+/// A value that takes longer than this is kept.
+const SLOW_NANOS: usize = 30_000;
 /// The intervals in which a stretch of the preview is searched for its extremes.
 const PREVIEW_INTERVALS: u64 = 128;
 
@@ -37,8 +43,7 @@ pub struct RunCache {
     pub diverges_after: Option<u64>,
     traces: RefCell<Traces>,
     previewed: RefCell<HashMap<(Quantity, RangeInclusive<u64>), ValueRange>>,
-    /// A batched run's whole cost, by step.
-    costs: RefCell<HashMap<u64, f64>>,
+    known: KnownValues,
     /// By their formulas. `None` for one that means nothing in this run.
     measures: RefCell<IndexMap<String, Option<TimedMeasure>>>,
     pub backgrounds: Backgrounds,
@@ -51,7 +56,11 @@ impl RunCache {
         if let (Some(sample), None) = (&sample, settings.batching) {
             preview_settings.objective = sample.clone();
         }
-        let steps = preview_settings.steps_per_slice().min(MOST_PREVIEW_STEPS);
+        let most_steps = match settings.names().len() {
+            ..=FEW_PARAMETERS => MOST_PREVIEW_STEPS,
+            many => (MOST_PREVIEW_NUMBERS / many) as u64,
+        };
+        let steps = preview_settings.steps_per_slice().min(most_steps);
         let preview = (steps > 2).then(|| {
             let mut run = Run::new(Arc::new(preview_settings));
             run.seek(steps);
@@ -68,7 +77,7 @@ impl RunCache {
             preview,
             traces: RefCell::default(),
             previewed: RefCell::default(),
-            costs: RefCell::default(),
+            known: RefCell::default(),
             measures: RefCell::default(),
             backgrounds: Backgrounds::default(),
         }
@@ -113,7 +122,8 @@ impl RunCache {
             Quantity::Tracked(index) => self.measures.borrow()[index].clone().unzip(),
             _ => (None, self.takes_a_pass(quantity).then(|| estimated_nanos(objective))),
         };
-        Reader { quantity, run, objective, measure, nanos, evaluator: None }
+        let known = nanos.is_some_and(|nanos| nanos > SLOW_NANOS).then_some(&self.known);
+        Reader { quantity, run, objective, measure, nanos, known, evaluator: None }
     }
 
     /// Whether a line was last drawn with a gap, for lack of time.
@@ -138,7 +148,7 @@ impl RunCache {
         if state.step == run.step() {
             compute()
         } else {
-            *self.costs.borrow_mut().entry(state.step).or_insert_with(compute)
+            *self.known.borrow_mut().entry((Quantity::Cost, state.step)).or_insert_with(compute)
         }
     }
 
@@ -151,7 +161,8 @@ impl RunCache {
     /// The cost at the run's end, if the preview gets that far.
     pub fn final_cost(&self) -> Option<f64> {
         let ended = self.preview.as_ref().filter(|run| run.ending().is_some())?;
-        Some(*self.costs.borrow_mut().entry(ended.step()).or_insert_with(|| self.cost(ended, ended.state())))
+        let cost = || self.cost(ended, ended.state());
+        Some(*self.known.borrow_mut().entry((Quantity::Cost, ended.step())).or_insert_with(cost))
     }
 
     /// Where the run is heading: the exact minimum, or else the end of the preview.
@@ -164,11 +175,12 @@ impl RunCache {
         self.preview.as_ref().filter(|_| self.diverges_after.is_none()).map_or(self.settings.start(), Run::parameters)
     }
 
-    /// The run so far, at a detail that would give about so many intervals up to `last_step`.
-    pub fn trace(&self, run: &Run, quantity: Quantity, last_step: u64, intervals: u64) -> Vec<Point> {
+    /// The run so far, at a detail that would give about so many intervals up to `last_step`. It has a gap if it
+    /// would take more than about so many nanoseconds.
+    pub fn trace(&self, run: &Run, quantity: Quantity, last_step: u64, intervals: u64, nanos: usize) -> Vec<Point> {
         let reader = self.reader(run, quantity);
         let width = interval_width(last_step, intervals, reader.nanos.map(affordable_values));
-        self.traces.borrow_mut().points(reader, width)
+        self.traces.borrow_mut().points(reader, width, nanos)
     }
 
     /// The quantity's value where the run stands.
@@ -178,7 +190,7 @@ impl RunCache {
 
     /// The values that the quantity has taken so far.
     pub fn seen(&self, run: &Run, quantity: Quantity) -> ValueRange {
-        ValueRange::of(self.trace(run, quantity, run.step(), 16).into_iter().map(|[_, value]| value))
+        ValueRange::of(self.trace(run, quantity, run.step(), 16, usize::MAX).into_iter().map(|[_, value]| value))
     }
 
     /// The values that the quantity takes over these steps, as far as the preview reaches.
@@ -190,8 +202,12 @@ impl RunCache {
             };
         };
         let steps = *steps.start()..=preview.step().min(*steps.end());
-        let reader = self.reader(preview, quantity);
-        let affordable = reader.nanos.map(|nanos| affordable_values(nanos).min(FRAME_NANOS / nanos));
+        // The preview may be of a sample of the rows, so its values are not kept with the run's own.
+        let reader = Reader { known: None, ..self.reader(preview, quantity) };
+        let affordable = reader.nanos.map(|nanos| affordable_values(nanos).min(PREVIEW_SEARCH_NANOS / nanos));
+        if affordable == Some(0) {
+            return ValueRange::default();
+        }
         let width = interval_width(*steps.end(), PREVIEW_INTERVALS, affordable);
         let search = || ValueRange::along(reader, width, &steps);
         *self.previewed.borrow_mut().entry((quantity, steps.clone())).or_insert_with(search)

@@ -1,10 +1,11 @@
 //! One quantity of a run against the step, reduced to about as many points as a chart can show.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::budget::{FRAME_NANOS, affordable_values};
+use super::budget::affordable_values;
 use crate::descent::{Bucket, Evaluator, Measure, Objective, Run, State};
 use crate::formula::Range;
 use crate::plot::chart::Point;
@@ -59,6 +60,9 @@ pub struct Traces {
     pub unfinished: HashMap<Quantity, u64>,
 }
 
+/// Values by their quantity and step.
+pub type KnownValues = RefCell<HashMap<(Quantity, u64), f64>>;
+
 /// Reads one quantity from a run's states.
 pub struct Reader<'a> {
     pub quantity: Quantity,
@@ -69,6 +73,8 @@ pub struct Reader<'a> {
     pub measure: Option<Rc<Measure>>,
     /// Roughly how long one value takes, unless the run has recorded them all.
     pub nanos: Option<usize>,
+    /// Where values are kept, if they are slow enough to be worth it.
+    pub known: Option<&'a KnownValues>,
     pub evaluator: Option<Evaluator<'a>>,
 }
 
@@ -110,9 +116,11 @@ impl Traces {
         let next = intervals.last().map_or(0, |interval| (interval.step / width + 1) * width);
         let [next, end] = [next.min(open), open].map(|step| history.partition_point(|bucket| bucket.start.step < step));
 
-        let most = reader.nanos.map_or(usize::MAX, |each| (nanos / each).max(1));
-        let mut missing = stretches(&history[next..end], width);
-        intervals.extend(missing.by_ref().take(most).map(|buckets| reader.interval(buckets)));
+        let (mut missing, mut spent) = (stretches(&history[next..end], width).peekable(), 0);
+        while let Some(buckets) = missing.next_if(|_| spent < nanos) {
+            spent += reader.nanos_at(buckets[0].start.step);
+            intervals.push(reader.interval(buckets));
+        }
         match missing.next() {
             Some(_) => self.unfinished.insert(quantity, width),
             None => self.unfinished.remove(&quantity),
@@ -121,10 +129,10 @@ impl Traces {
     }
 
     /// Points of step and value, from the start to where the run stands, in intervals of `width` steps. An interval keeps its
-    /// extremes, so that a bounce shows as a band. The line has a gap where a slow quantity has yet to be worked out.
-    pub fn points(&mut self, mut reader: Reader, width: u64) -> Vec<Point> {
+    /// extremes, so that a bounce shows as a band. The line has a gap where `nanos` did not suffice.
+    pub fn points(&mut self, mut reader: Reader, width: u64, nanos: usize) -> Vec<Point> {
         let (run, history) = (reader.run, reader.run.history());
-        let (past, open) = self.extend(&mut reader, width, FRAME_NANOS);
+        let (past, open) = self.extend(&mut reader, width, nanos);
         let mut past = past.to_vec();
         if let Some(last) = past.last().filter(|_| self.unfinished.contains_key(&reader.quantity)) {
             past.push(Interval { step: last.step + 1, value: f64::NAN, extent: Extent::default() });
@@ -155,6 +163,21 @@ fn stretches(buckets: &[Bucket], width: u64) -> impl Iterator<Item = &[Bucket]> 
 
 impl Reader<'_> {
     pub fn read(&mut self, state: &State) -> f64 {
+        match self.known {
+            Some(known) => {
+                *known.borrow_mut().entry((self.quantity, state.step)).or_insert_with(|| self.compute(state))
+            }
+            None => self.compute(state),
+        }
+    }
+
+    /// Roughly how long it would take to read the value at this step.
+    fn nanos_at(&self, step: u64) -> usize {
+        let is_known = self.known.is_some_and(|known| known.borrow().contains_key(&(self.quantity, step)));
+        self.nanos.filter(|_| !is_known).unwrap_or(0)
+    }
+
+    fn compute(&mut self, state: &State) -> f64 {
         let percentage = |share: Option<f64>| share.map_or(f64::NAN, |share| 100.0 * share);
         match self.quantity {
             Quantity::Accuracy => percentage(self.objective.fit().and_then(|fit| fit.accuracy(&state.parameters))),
