@@ -67,5 +67,5 @@ fn the_whole_course_can_be_solved_by_keys_in_unicode() {
 
 #[test]
 fn the_whole_course_can_be_solved_by_keys_in_ascii() {
-    walk_the_course(Charset::Ascii);
+    walk_the_course(Charset::AsciiSymbols);
 }
