@@ -10,7 +10,7 @@ use super::flags::Flags;
 use super::run::count_of_steps;
 use super::{Console, Failure, Outcome, open, results};
 use crate::data::read_file;
-use crate::descent::{Changes, Fault, Holdout, Tables};
+use crate::descent::{Changes, Fault, Holdout, Settings, Tables};
 use crate::lesson::{BuiltIn, Descent, Lesson, LocatedRecipe, Recipe, complete, names_in_words, to_toml};
 use crate::notation::{count, plural, printable, short};
 use crate::prose::escape_markdown;
@@ -134,6 +134,9 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
     let settings = complete(keys.clone(), Arc::new(tables)).map_err(locate)?;
 
     let mut remarks = vec![names_in_words(&settings)];
+    if keys.start.is_none() {
+        remarks.push(format!("With no --start, downhill picked {}.", start_in_words(&settings)));
+    }
     let reads_rate = settings.rule().is_none_or(|rule| rule.mentions("rate") || rule.mentions("η"));
     if let (None, Some(rate), true) = (&keys.rate, settings.rate.fixed(), reads_rate) {
         remarks.push(format!("With no --rate, downhill picked {}, a stable rung of the ladder.", short(rate)));
@@ -154,6 +157,18 @@ fn lesson(arguments: Arguments) -> Result<(Lesson, Vec<String>), Failure> {
         .map_or_else(|| "Space takes a step downhill.".to_owned(), |(file, rows)| format!("Fitting {rows} of {file}."));
     let text = escape_markdown(&[&[opening], &remarks[..]].concat().join(" "));
     Ok((Lesson::single(title, &text, Descent::single(settings, &display).map_err(locate)?, recipes), remarks))
+}
+
+fn start_in_words(settings: &Settings) -> String {
+    match settings.start() {
+        [first, rest @ ..] if !rest.is_empty() && rest.iter().all(|value| value == first) => {
+            format!("{} for each parameter", short(*first))
+        }
+        start => {
+            let named = settings.names().iter().zip(start).map(|(name, value)| format!("{name} = {}", short(*value)));
+            named.collect::<Vec<_>>().join(", ")
+        }
+    }
 }
 
 fn title(keys: &Changes) -> String {

@@ -12,7 +12,7 @@ use crate::descent::{Changes, Given, NoExact, Parameter, Run, State, Status};
 use crate::formula::{Shape, dot};
 use crate::lesson::Cell;
 use crate::notation::{Charset, Line, count, digits, exact, plural};
-use crate::tutor::{Kind, diagnose};
+use crate::tutor::{Advice, Kind, advise, diagnose};
 
 const CSV_COLUMNS: [&str; 4] = ["cell", "label", "step", "cost"];
 /// The most entries of arrays that a table for people gives a column each.
@@ -109,6 +109,25 @@ struct Minimum<'a> {
 struct Verdict {
     kind: Kind,
     text: String,
+    advice: Option<Tried>,
+}
+
+#[derive(Serialize)]
+struct Tried {
+    changes: toml::Value,
+    cost: f64,
+}
+
+impl Verdict {
+    fn of(run: &Run) -> Self {
+        let diagnosis = diagnose(run);
+        let advice = advise(run, &diagnosis);
+        let text = advice.iter().fold(diagnosis.text(), |text, advice| format!("{text} {}", advice.text));
+        // TOML leaves out the keys that are not set.
+        let tried =
+            |advice: Advice| Some(Tried { changes: toml::Value::try_from(advice.changes).ok()?, cost: advice.cost });
+        Self { kind: diagnosis.kind, text, advice: advice.and_then(tried) }
+    }
 }
 
 #[derive(Serialize)]
@@ -144,7 +163,7 @@ impl Ended<'_> {
     }
 
     fn summary(&self) -> Summary<'_> {
-        let (run, objective, diagnosis) = (&self.run, self.run.objective(), diagnose(&self.run));
+        let (run, objective) = (&self.run, self.run.objective());
         let original = |theta: &[f64]| objective.original_units(theta).map(|values| self.named(&values));
         let minimum = |exact: &crate::descent::Exact| Minimum {
             parameters: self.named(&exact.parameters),
@@ -167,7 +186,7 @@ impl Ended<'_> {
             original_units: original(run.parameters()),
             exact: run.settings().exact().ok().map(minimum),
             max_stable_rate: objective.max_stable_rate(run.parameters()),
-            diagnosis: Verdict { kind: diagnosis.kind, text: diagnosis.text },
+            diagnosis: Verdict::of(run),
             trace: self,
         }
     }

@@ -18,7 +18,7 @@ pub use facts::Measure;
 pub use fault::Fault;
 pub use keys::{Batch, Changes, Given, Holdout, Key, Loss, LossKey, Order, RateKey, Reduce, choose_from, word};
 pub use methods::{MethodName, Search};
-pub use objective::{ChainTerm, PassValue, Passes, ValueKind};
+pub use objective::{ChainTerm, Network, PassValue, Passes, Unit, ValueKind};
 pub use objective::{Curvature, Evaluator, Exact, Feature, Fit, NoExact, Objective, Picture, Scale, Tables};
 pub use parameters::{Parameter, Start};
 pub use rate::{Rate, rung_below};

@@ -179,8 +179,8 @@ fn results(shown: &[Shown], form: &dyn Form) -> String {
     let rows: Vec<_> = shown.iter().map(row).chain(exact).collect();
     let verdict = |Shown { label, run }: &Shown| {
         let (diagnosis, label) = (diagnose(run), if shown.len() > 1 { label } else { "At the end" });
-        let (headline, rest) = diagnosis.text.split_at(diagnosis.text.find(':').unwrap_or(0));
-        (Line::plain(label), form.paragraph(&Line::new(headline, diagnosis.kind.role()).and(rest, Role::Plain)))
+        let reason = format!(": {}.", diagnosis.reason);
+        (Line::plain(label), form.paragraph(&Line::new(diagnosis.headline, diagnosis.role).and(reason, Role::Plain)))
     };
     form.table(&["run", "after", "parameters", "cost"], &rows)
         + &form.labelled(&shown.iter().map(verdict).collect::<Vec<_>>())

@@ -13,7 +13,7 @@ mod tests;
 
 pub use array::{Array, Shape};
 pub use build::{Built, Index, Scope};
-pub use graph::{Breakdown, Graph, Node, Range, Values};
+pub use graph::{Activation, Breakdown, Graph, Node, Range, Values};
 pub use names::Known;
 pub use operation::Op;
 pub use program::{Columns, Precision, Program, RowUse, Rows, add_scaled, copy, divide, dot, range_of};

@@ -92,9 +92,10 @@ impl Reader<'_> {
                 format!("there, {}", holds.describe(run.settings(), run.state(), exact)),
             );
         }
-        if let Some((want, got)) =
-            claim.diagnosis.map(|want| (want, diagnose(run).kind)).filter(|(want, got)| want != got)
+        if let Some((want, diagnosis)) = claim.diagnosis.map(|want| (want, diagnose(run)))
+            && ![diagnosis.kind, diagnosis.descent_kind].contains(&want)
         {
+            let got = diagnosis.kind;
             let message = format!("at step {step} the diagnosis is \"{}\", not \"{}\"", got.name(), want.name());
             self.error(&place.get("diagnosis"), message, format!("write diagnosis = \"{}\"", got.name()));
         }

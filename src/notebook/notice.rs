@@ -62,6 +62,11 @@ pub enum Notice {
     NewParameters(Vec<String>),
     NoChallenge,
     SolutionNotShown,
+    AdviceAfterHint,
+    AdviceAtEnd,
+    AdviceIsHidden,
+    StillTrying,
+    NoAdvice,
     Hidden,
     WorkingHidden,
 
@@ -141,6 +146,13 @@ impl fmt::Display for Notice {
                 write!(f, "New parameter: {}. {Edit} sets where it starts.", list(names, "and"))
             }
             Self::NoChallenge => write!(f, "Hints and solutions belong to exercises, and this cell has none."),
+            Self::AdviceAfterHint => {
+                write!(f, "Evidence and advice wait until you solve this, or take a hint with {Hint}.")
+            }
+            Self::AdviceAtEnd => write!(f, "This run is long, so advice waits for its end. {Finish} goes there."),
+            Self::AdviceIsHidden => write!(f, "The diagnosis is yours to make here, so there is no advice yet."),
+            Self::StillTrying => write!(f, "Changes are still being tried. Press {FollowAdvice} again in a moment."),
+            Self::NoAdvice => write!(f, "There is no advice: no change was needed, or seen to help."),
             Self::SolutionNotShown => write!(f, "The solution comes after the last hint. {Hint} shows the next."),
             Self::Hidden => write!(f, "The settings are hidden until you have answered."),
             Self::WorkingHidden => write!(f, "The working is hidden until you have answered."),

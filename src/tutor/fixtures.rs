@@ -26,6 +26,8 @@ static TABLES: LazyLock<Arc<Tables>> = LazyLock::new(|| {
         ("cloud", generate(120, 3, cloud).unwrap()),
         ("crowd", generate(60_000, 4, cloud).unwrap()),
         ("homes", generate(60, 5, homes).unwrap()),
+        ("uptake", generate(14, 0, [("x", "55*row"), ("y", "240*(1 - exp(-0.00055*x))")]).unwrap()),
+        ("rare", generate(3, 0, [("c", "4*(row == 1) - 1")]).unwrap()),
         ("few", generate(6, 2, wave).unwrap()),
         ("more", generate(80, 9, wave).unwrap()),
     ];
@@ -44,4 +46,19 @@ pub fn run(keys: &str, step: u64) -> Run {
 pub fn function(formula: &str, start: &[f64]) -> String {
     let start: Vec<String> = ["x", "y"].iter().zip(start).map(|(name, value)| format!("{name} = {value:?}")).collect();
     format!("function = '{formula}'; start = {{ {} }}", start.join(", "))
+}
+
+/// The keys of a network with so many layers of four units, which fits a parabola. `SHAPE` in the weights' start stands
+/// for their shape.
+pub fn network(layers: usize, activation: &str, weights: &str, bias: f64) -> String {
+    let (mut define, mut start) = (vec!["h0 = '[x]'".to_owned()], vec!["c = 0".to_owned()]);
+    for layer in 1..=layers {
+        let shape = if layer == 1 { "[4, 1]" } else { "[4, 4]" };
+        define.push(format!("h{layer} = '{activation}(W{layer} @ h{} + b{layer})'", layer - 1));
+        start.push(format!("W{layer} = '{}', b{layer} = '{bias} + zeros([4])'", weights.replace("SHAPE", shape)));
+    }
+    let (define, start, last) = (define.join(", "), start.join(", "), weights.replace("SHAPE", "[4]"));
+    format!(
+        "data = 'cloud'; target = 'x^2'; model = 'v @ h{layers} + c'; define = {{ {define} }}; start = {{ {start}, v = '{last}' }}"
+    )
 }

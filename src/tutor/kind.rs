@@ -36,6 +36,24 @@ pub enum Kind {
     Unbounded,
     /// The formula, its slope or the update has no value.
     Undefined,
+    /// The steps lead uphill.
+    Climbing,
+    /// The cost falls right up to where it has no value.
+    Edge,
+    /// The cost has stopped falling, or has risen, and no cause was found.
+    Unclear,
+    /// Hidden units that started alike have stayed alike.
+    TwinUnits,
+    /// Half or more of a layer's ReLUs give 0 for every row.
+    DeadUnits,
+    /// Hardly any of the gradient reaches a network's first layer.
+    Vanishing,
+    /// A network's layers multiply the gradient many times over.
+    Exploding,
+    /// The cost has fallen while the held-out loss has risen.
+    Overfitting,
+    /// The fit has settled, and still misses a pattern in the rows.
+    Underfitting,
 }
 
 impl Kind {
@@ -47,7 +65,7 @@ impl Kind {
     pub fn role(self) -> Role {
         match self {
             Self::Descending | Self::Minimum | Self::LocalMinimum | Self::Boundary => Role::Good,
-            Self::Diverging | Self::Undefined => Role::Bad,
+            Self::Diverging | Self::Undefined | Self::Exploding => Role::Bad,
             _ => Role::Warning,
         }
     }

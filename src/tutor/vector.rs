@@ -13,12 +13,6 @@ pub fn scaled(vector: &[f64], factor: f64) -> Vec<f64> {
     vector.iter().map(|part| part * factor).collect()
 }
 
-/// The vector at length 1, unless it has no direction.
-pub fn unit(vector: &[f64]) -> Option<Vec<f64>> {
-    let length = length(vector);
-    (length > 0.0 && length.is_finite()).then(|| vector.iter().map(|part| part / length).collect())
-}
-
 /// `from + times × direction`.
 pub fn moved(from: &[f64], direction: &[f64], times: f64) -> Vec<f64> {
     from.iter().zip(direction).map(|(from, part)| from + times * part).collect()

@@ -271,3 +271,34 @@ fn a_sweep_from_the_command_line_is_saved_with_the_lesson_and_drawn_in_its_hando
         assert!(code == 0 && handout.contains("best 0.25") && !handout.contains("working"), "{handout}{faults}");
     }
 }
+
+#[test]
+fn advice_in_json_is_a_compare_that_ends_at_its_cost() {
+    let run = first_run(&[&PENGUINS[..], &["--model", "w*flipper_length_mm + b"]].concat());
+    let Value::Object(advice) = &run["diagnosis"]["advice"] else { panic!("{run}") };
+    assert_eq!(advice["changes"], json!({ "standardize": true, "rate": 0.3 }));
+    assert!(run["diagnosis"]["text"].as_str().unwrap().ends_with("Standardized, at rate 0.3, this ends at 77,273."));
+    let flags = ["--model", "w*flipper_length_mm + b", "--standardize", "--rate", "0.3"];
+    let followed = first_run(&[&PENGUINS[..], &flags].concat());
+    assert_eq!((&followed["cost"], &followed["diagnosis"]["advice"]), (&advice["cost"], &Value::Null));
+}
+
+#[test]
+fn try_picks_a_start_that_works_and_says_which() {
+    let folder = tempfile::tempdir().unwrap();
+    // The mass halves every 20 minutes, and a pass takes a score over 60.
+    let rows = (0..8).map(|row| format!("{},{},{}\n", 20 * row, 64 >> row, u8::from(row > 3))).collect::<String>();
+    std::fs::write(folder.path().join("rows.csv"), format!("t,mass,pass\n{rows}")).unwrap();
+    let fit = |model: &str, target: &str| {
+        let flags = ["--model", model, "--target", target, "--method", "adam", "--steps", "3000", "--format", "json"];
+        let (_, output, errors) = in_folder(folder.path(), &[&["try", "--data", "rows.csv"][..], &flags].concat());
+        assert!(errors.contains("With no --start, downhill picked"), "{errors}");
+        serde_json::from_str::<Value>(&output).unwrap()["runs"][0].take()
+    };
+    let rate_of_decay = fit("a*exp(k*t)", "mass")["parameters"]["k"].as_f64().unwrap();
+    assert!((rate_of_decay / -(2_f64.ln() / 20.0) - 1.0).abs() < 0.05, "{rate_of_decay}");
+    assert!(fit("1/(1 + exp(-(w*t + b)))", "pass")["cost"].as_f64().unwrap() < 0.01);
+    assert_ne!(fit("u*tanh(a*t/100 + b) + v*tanh(c*t/100 + d)", "sin(t/25)")["diagnosis"]["kind"], "twin-units");
+    assert_eq!(first_run(&["try", "(x - 3)^4"])["trace"][0]["parameters"]["x"], 1.0);
+    assert_eq!(first_run(&["try", "cos(x - 1)"])["diagnosis"]["kind"], "local-minimum");
+}

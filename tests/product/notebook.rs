@@ -1,5 +1,6 @@
 //! The notebook, driven by keys and read from its screen, with no terminal in between.
 
+mod advice;
 mod course;
 mod editing;
 mod exercises;

@@ -50,6 +50,7 @@ pub fn build(keys: &Changes, start: &Start, tables: &Tables) -> Result<Objective
         exact: OnceLock::new(),
         curvature: OnceLock::new(),
         start: Mutex::default(),
+        separable: OnceLock::new(),
     })
 }
 
@@ -267,6 +268,7 @@ impl Builder<'_> {
             slopes: is_small.then(|| self.graph.gradient(prediction, &self.inputs)),
             is_linear: self.graph.degree(prediction).is_some_and(|degree| degree <= 1),
             programs: Default::default(),
+            layers: OnceLock::new(),
         }))
     }
 }

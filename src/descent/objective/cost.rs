@@ -10,6 +10,7 @@ use super::minimum::{Exact, NoExact};
 use super::observations::{Observations, Scale};
 use super::scope::Source;
 use super::term::Term;
+use super::units::Layers;
 use crate::data::Table;
 use crate::descent::keys::{Changes, Loss, Reduce};
 use crate::descent::parameters::Parameter;
@@ -39,6 +40,8 @@ pub struct Objective {
     pub(super) curvature: OnceLock<Option<Curvature>>,
     /// The start last asked about, with its cost and gradient. Runs that differ in rate or method share them.
     pub(super) start: Mutex<(Vec<f64>, f64, Vec<f64>)>,
+    /// Whether some θ classes every row rightly. The tutor finds that out, and keeps it here.
+    pub separable: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -81,6 +84,7 @@ pub(super) struct Model {
     pub is_linear: bool,
     /// The programs that give the prediction for each row, and for one.
     pub programs: [OnceLock<Program>; 2],
+    pub layers: OnceLock<Layers>,
 }
 
 /// A column that the model reads.
@@ -151,6 +155,11 @@ impl Objective {
     /// Whether the cost may have a corner or a jump, as `abs`, `max` and `floor` give it.
     pub fn has_corners(&self) -> bool {
         self.terms().any(|(term, _)| self.graph.has_corners(term.of_row))
+    }
+
+    /// Whether the cost is sure never to be below 0.
+    pub fn is_never_negative(&self) -> bool {
+        self.terms().all(|(term, columns)| self.graph.is_never_negative(term.of_row, columns))
     }
 
     /// Whether the cost is a polynomial of degree two or less in the parameters.
@@ -238,17 +247,27 @@ impl Objective {
                 all.subset((0..rows).map(|index| (place(index) as usize).min(all.count - 1) as u32).collect())
             }
         };
+        let holdout = data.holdout.as_ref().filter(|_| data.reduce == Reduce::Mean).map(spread);
+        Some(self.with_rows(data, spread(&data.rows), holdout))
+    }
+
+    /// The same cost on just these rows.
+    pub fn on_rows(&self, rows: &[u32]) -> Option<Self> {
+        self.data.as_ref().map(|data| self.with_rows(data, data.rows.subset(rows.to_vec()), None))
+    }
+
+    fn with_rows(&self, data: &Data, rows: Observations, holdout: Option<Observations>) -> Self {
         let sample = Data {
             term: data.term.clone(),
             columns: data.columns.clone(),
-            rows: spread(&data.rows),
-            holdout: data.holdout.as_ref().filter(|_| data.reduce == Reduce::Mean).map(spread),
+            share: data.share * rows.count as f64 / data.rows.count as f64,
+            rows,
+            holdout,
             model: data.model.clone(),
             reduce: data.reduce,
-            share: data.share * rows as f64 / data.rows.count as f64,
             factor: OnceLock::new(),
         };
-        Some(Self {
+        Self {
             problem: self.problem.clone(),
             names: self.names.clone(),
             graph: self.graph.clone(),
@@ -259,7 +278,8 @@ impl Objective {
             exact: OnceLock::new(),
             curvature: OnceLock::new(),
             start: Mutex::default(),
-        })
+            separable: OnceLock::new(),
+        }
     }
 
     /// Each term, with the ranges of its columns.

@@ -177,6 +177,15 @@ impl Objective {
         Some(program.output(0)[0] / data.divisor(rows.count)).filter(|loss| loss.is_finite())
     }
 
+    /// Each held-out row's own loss.
+    pub fn holdout_losses(&self, theta: &[f64]) -> Option<Vec<f64>> {
+        let data = self.data.as_ref()?;
+        let rows = data.holdout.as_ref()?;
+        let mut program = Program::new(&self.graph, theta.len(), &[data.term.of_row], RowUse::Each, Precision::Quick);
+        program.set_inputs(0, theta);
+        Some(program.table(&rows.columns, rows.all()))
+    }
+
     /// The penalty's part of the gradient, where there is one.
     pub fn penalty_gradient(&self, theta: &[f64]) -> Option<Vec<f64>> {
         let slopes = &self.whole.as_ref().filter(|_| self.has_penalty())?.slopes;

@@ -28,7 +28,8 @@ impl Objective {
         }
     }
 
-    fn hessian(&self, theta: &[f64]) -> DMatrix<f64> {
+    /// The second derivatives. Their price grows with the square of the parameters.
+    pub fn hessian(&self, theta: &[f64]) -> DMatrix<f64> {
         let mut hessian = match &self.whole {
             Some(term) => self.hessian_of(term, theta, &[], Rows::First(1), Amount::Few),
             None => DMatrix::zeros(theta.len(), theta.len()),

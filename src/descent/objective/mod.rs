@@ -17,6 +17,7 @@ mod passes;
 mod scope;
 mod targets;
 mod term;
+mod units;
 
 pub(super) use build::{build, problem};
 pub use cost::{Feature, Objective};
@@ -30,3 +31,4 @@ pub(super) use named::NamedValue;
 pub use network::Picture;
 pub use observations::Scale;
 pub use passes::{ChainTerm, PassValue, Passes, ValueKind};
+pub use units::{Network, Unit};

@@ -1,5 +1,6 @@
 //! Formulas as a graph of operations on arrays, and what can be worked out from it: values, derivatives and bounds.
 
+mod activations;
 mod arrays;
 mod derivative;
 mod evaluate;
@@ -9,6 +10,7 @@ mod properties;
 mod range;
 mod rounding;
 
+pub use activations::Activation;
 pub(super) use evaluate::choose;
 pub use evaluate::{Breakdown, Values};
 pub(super) use nodes::Kind;

@@ -58,6 +58,11 @@ impl Graph {
         nodes.iter().any(|node| degrees[node.0] != Some(0) && is_corner(*node))
     }
 
+    /// Whether `root` is sure never to be below 0, whatever the inputs are.
+    pub fn is_never_negative(&self, root: Node, columns: &[Range]) -> bool {
+        self.range(root, |_| ANY_INPUT, columns).low >= 0.0
+    }
+
     /// Whether `root` stays between 0 and 1 whatever the inputs are, because it ends in a sigmoid or a softmax.
     pub fn is_probability(&self, root: Node, columns: &[Range]) -> bool {
         let range = self.range(root, |_| ANY_INPUT, columns);
@@ -71,7 +76,7 @@ impl Graph {
         self.degree(root).is_none() && (is_odds_over_one_more || (range.low >= 0.0 && range.high <= 1.0))
     }
 
-    fn degrees(&self, root: Node) -> Vec<Option<u32>> {
+    pub(super) fn degrees(&self, root: Node) -> Vec<Option<u32>> {
         let mut degrees: Vec<Option<u32>> = vec![None; root.0 + 1];
         for node in self.under(&[root]) {
             let operands: Option<Vec<u32>> = self.operands(node).iter().map(|operand| degrees[operand.0]).collect();

@@ -4,6 +4,7 @@ mod ambiguity;
 mod names;
 mod rate;
 mod spelling;
+mod start;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ pub use self::names::names_in_words;
 use self::names::{Reading, parameters};
 use self::rate::{rated, with_stable_rate};
 use self::spelling::stem;
+use self::start::with_start;
 use crate::descent::{Changes, Fault, Given, Settings, Tables};
 use crate::diagnostic::Diagnostic;
 
@@ -18,7 +20,12 @@ use crate::diagnostic::Diagnostic;
 pub fn complete(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Fault>> {
     let needs_rate = keys.rate.is_none();
     let keys = rated(1.0).with(&keys);
-    let settings = if keys.start.is_some() { Settings::new(keys, tables)? } else { with_start(keys, tables)? };
+    let settings = if keys.start.is_some() {
+        Settings::new(keys, tables)?
+    } else {
+        let table = keys.data.as_ref().and_then(|name| tables.get(name));
+        with_start(&parameters(&keys, table.map(|table| &**table))?, &keys, &tables, needs_rate)?
+    };
     if let Some((key, name)) = settings.keys.unused(&settings.keys).first() {
         return Err(Fault::new(
             *key,
@@ -55,25 +62,4 @@ pub fn with_new_parameters(settings: &Settings, mut changes: Changes) -> Changes
         changes.start.get_or_insert_default().insert(name.clone(), first_value.clone());
     }
     changes
-}
-
-/// A linear fit starts from 0, and anything else from the first of a few plain points where its cost has a value.
-fn with_start(keys: Changes, tables: Arc<Tables>) -> Result<Settings, Vec<Fault>> {
-    let names = parameters(&keys, keys.data.as_ref().and_then(|name| tables.get(name)).map(|table| &**table))?;
-    let from = |value: f64| {
-        let within_bounds = |name: &String| {
-            let bounds = keys.bounds.as_ref().and_then(|bounds| bounds.get(name));
-            (name.clone(), Given::Number(bounds.map_or(value, |[low, high]| value.max(*low).min(*high))))
-        };
-        Changes { start: Some(names.iter().map(within_bounds).collect()), ..keys.clone() }
-    };
-    let retry = |tried: Result<Settings, Vec<Fault>>, value| match tried {
-        Err(faults) if faults.iter().all(|fault| fault.key == "start") => {
-            Settings::new(from(value), tables.clone()).or(Err(faults))
-        }
-        other => other,
-    };
-    let settings = [0.5, 0.0, 2.0, -1.0, 10.0].into_iter().fold(Settings::new(from(1.0), tables.clone()), retry)?;
-    let is_linear = settings.objective.fit().is_some_and(|fit| fit.is_linear());
-    Ok(is_linear.then(|| settings.changed(&from(0.0)).ok()).flatten().unwrap_or(settings))
 }

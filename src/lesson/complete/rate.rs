@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::descent::{Changes, Order, RateKey, Run, Search, Settings, rung_below};
+use crate::tutor::{is_plain_descent, step_per_slope};
 
 pub fn rated(rate: f64) -> Changes {
     Changes { rate: Some(RateKey::Number(rate)), ..Changes::default() }
@@ -16,7 +17,7 @@ pub fn with_stable_rate(settings: Settings) -> Settings {
     let first = match settings.search() {
         Some(Search::Newton | Search::Backtracking | Search::Exact) => return settings,
         // A rule that divides by the gradient's size takes steps about as long as its rate.
-        None if settings.method_key("epsilon").is_some() => 0.1,
+        None if step_per_slope(&settings).is_none() => 0.1,
         // Half the limit is the highest rate that never overshoots.
         _ => sample
             .as_ref()
@@ -35,7 +36,7 @@ fn behaves(settings: &Settings) -> bool {
     let trial = Changes { order: Some(Order::Shuffle), tolerance: Some(0.0), ..Changes::default() };
     let mut run = Run::new(Arc::new(settings.changed(&trial).unwrap_or_else(|_| settings.clone())));
     let (start, steps) = (run.cost(), (20 * settings.steps_per_slice()).clamp(2, 200));
-    let plain = settings.is_plain() && settings.batching.is_none();
+    let plain = is_plain_descent(settings);
     let mut lowest = start;
     let calm = (1..=10).all(|tenth| {
         run.seek(if tenth <= 3 { tenth.min(steps) } else { (steps * tenth / 10).max(run.step()) });

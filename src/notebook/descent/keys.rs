@@ -63,6 +63,7 @@ impl OpenDescent {
             Passes => self.open_passes(0),
             NextNote => self.next_note(),
             Hint => self.next_hint(),
+            FollowAdvice => self.follow_advice(),
             UseSolution => self.use_solution(),
             RateUp | RateDown => self.move_rate(action == RateUp),
             Ladder => self.open_ladder(),

@@ -1,7 +1,7 @@
 //! A descent in focus: its runs, the learner's changes to them, and what is on show.
 //!
 //! `state` defines [`OpenDescent`] from the parts beside it. `keys` is the way in, and hands each command on to
-//! `change`, `charts`, `editing`, `guess`, `moving`, `narration` or `work`.
+//! `change`, `charts`, `editing`, `guess`, `moving`, `narration`, `tutoring` or `work`.
 
 mod change;
 mod charts;
@@ -21,6 +21,7 @@ mod player;
 mod runs;
 mod state;
 mod step_table;
+mod tutoring;
 mod work;
 
 pub use editor::{Editor, RowState};
@@ -31,3 +32,4 @@ pub use narration::Narration;
 pub use runs::Runs;
 pub use state::OpenDescent;
 pub use step_table::StepTable;
+pub use tutoring::AdviceState;

@@ -9,6 +9,7 @@ use super::mode::Mode;
 use super::player::Player;
 use super::runs::Runs;
 use super::step_table::StepTable;
+use super::tutoring::Tutoring;
 use crate::descent::{Run, Settings};
 use crate::lesson::{CellOutline, Challenge, Descent, Goal, GoalCheck, Hidden, Labelled};
 use crate::notebook::command::Action;
@@ -48,6 +49,7 @@ pub struct OpenDescent {
     pub(super) challenge_version: Option<u32>,
     pub(super) has_exercise: bool,
     pub(super) is_kiosk: bool,
+    pub(super) tutoring: Tutoring,
 }
 
 impl OpenDescent {
@@ -86,6 +88,7 @@ impl OpenDescent {
             challenge_version: outline.challenge_version(),
             has_exercise: outline.exercise.is_some(),
             is_kiosk,
+            tutoring: Tutoring::default(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The work that keys ask for: stepping the runs, judging a challenge, and filling in a ladder, a table or a chart.
+//! The work that keys ask for: stepping the runs, judging a challenge, tutoring, and filling in a ladder, a table or a chart.
 //! It comes in slices of about a millisecond, so that the keyboard is never kept waiting.
 
 use std::time::{Duration, Instant};
@@ -17,6 +17,7 @@ impl OpenDescent {
     pub fn is_busy(&self) -> bool {
         self.runs.is_busy()
             || self.is_checking_goal()
+            || self.has_tutoring_to_do()
             || match (&self.mode, &self.table) {
                 (Mode::Ladder(ladder), _) => {
                     ladder.is_busy() || self.charts.renderer.has_work(&[], &self.scene_on_show())
@@ -58,6 +59,8 @@ impl OpenDescent {
             }
         } else if self.is_checking_goal() {
             self.check_goal(Duration::from_millis(1));
+        } else if self.has_tutoring_to_do() {
+            self.tutor();
         } else if let Mode::Ladder(ladder) = &mut self.mode
             && ladder.is_busy()
         {

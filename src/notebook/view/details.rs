@@ -8,7 +8,7 @@ use super::screen::Screen;
 use super::{quiz, tables};
 use crate::notation::{Charset, Line, Role, count, with_symbols};
 use crate::notebook::command::{Action, CONFIRM};
-use crate::notebook::descent::{Guess, Mode, OpenDescent};
+use crate::notebook::descent::{AdviceState, Guess, Mode, OpenDescent};
 use crate::notebook::field::Field;
 use crate::notebook::notice::sentence;
 use crate::notebook::state::Notebook;
@@ -50,7 +50,7 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut 
     let [upper, field_area, lower] = Layout::vertical(heights).areas(area);
     match (&field, message) {
         (_, Some(message)) => screen.wrapped(&message, lower),
-        (None, None) => screen.wrapped(&diagnosis(open, screen.charset), lower),
+        (None, None) => screen.wrapped(&diagnosis(open, lower, screen.charset), lower),
         _ => {}
     }
     field.inspect(|(label, field)| screen.field(label, field, field_area));
@@ -134,19 +134,29 @@ fn news(open: &OpenDescent) -> Option<Line> {
     }
 }
 
-/// The diagnosis of the run in focus, under that run's marker if there are others.
-fn diagnosis(open: &OpenDescent, charset: Charset) -> Line {
+/// The diagnosis of the run in focus, under that run's marker if there are others. The advice, or else the limit on the
+/// rate, follows it where there is room.
+fn diagnosis(open: &OpenDescent, area: Rect, charset: Charset) -> Line {
     if open.hidden().diagnosis && open.is_matching() && !open.descent.display.hidden.diagnosis {
         return Line::new("These are the steps to match. Their rule is hidden until yours takes them.", Role::Faint);
     } else if open.hidden().diagnosis {
         return Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint);
     }
     let whose = open.is_comparison().then(|| marker(open.runs.focus, charset).and(" ", Role::Plain));
-    whose.unwrap_or_default().join(&in_words(&tutor::diagnose(open.run())))
+    let diagnosis = open.diagnosis();
+    let line = whose.unwrap_or_default().join(&in_words(&diagnosis));
+    let advice = match open.advice() {
+        AdviceState::Found(advice) if open.run().ending().is_some() => Some(&advice.text),
+        _ => None,
+    };
+    let limit = diagnosis.limit.as_ref().filter(|_| open.may_explain());
+    let mut longer =
+        advice.into_iter().chain(limit).map(|more| line.clone().and(format!(" {}", with_symbols(more)), Role::Plain));
+    longer.find(|longer| longer.wrapped(area.width.into(), charset).len() <= area.height.into()).unwrap_or(line)
 }
 
 /// Its headline in the colour of its kind, and its reason.
 pub fn in_words(diagnosis: &Diagnosis) -> Line {
-    let (headline, reason) = diagnosis.text.split_at(diagnosis.text.find(':').map_or(0, |colon| colon + 1));
-    Line::new(headline, diagnosis.kind.role()).and(with_symbols(reason), Role::Plain)
+    let reason = with_symbols(&format!(" {}.", diagnosis.reason));
+    Line::new(format!("{}:", diagnosis.headline), diagnosis.role).and(reason, Role::Plain)
 }

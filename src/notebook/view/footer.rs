@@ -7,7 +7,7 @@ use super::screen::Screen;
 use crate::notation::{Line, Role};
 use crate::notebook::command::Action::{self, *};
 use crate::notebook::command::{CANCEL, CONFIRM, NEW_LINE, PRACTISE};
-use crate::notebook::descent::{self, Inspector, Mode, OpenDescent, RowState};
+use crate::notebook::descent::{self, AdviceState, Inspector, Mode, OpenDescent, RowState};
 use crate::notebook::dialog::{Dialog, Page};
 use crate::notebook::key::Key;
 use crate::notebook::notice::Notice;
@@ -194,6 +194,7 @@ fn for_descent(open: &OpenDescent) -> Vec<Offer> {
                 "step"
             },
         ),
+        worded(matches!(open.advice(), AdviceState::Found(_)), FollowAdvice, "follow advice"),
         worded(is_zoomed, Zoom, "unzoom"),
         worded(open.table.is_some(), Table, "charts"),
         when(has_entries, PickEntry),

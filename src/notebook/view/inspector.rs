@@ -7,8 +7,10 @@ use super::screen::{Screen, Scrolling};
 use super::tables;
 use crate::descent::{Ending, Parameter, Run};
 use crate::notation::{Charset, Line, Role, aligned, count, digits, plural, short, with_symbols};
+use crate::notebook::command::Action;
 use crate::notebook::command::Action::{PickEntry, TurnRight};
-use crate::notebook::descent::{Inspector, OpenDescent};
+use crate::notebook::descent::{AdviceState, Inspector, OpenDescent};
+use crate::notebook::notice::Notice;
 use crate::tutor;
 
 /// Says whether it can be scrolled.
@@ -60,10 +62,24 @@ fn lines(open: &OpenDescent, inspector: &Inspector, area: Rect, charset: Charset
 }
 
 fn diagnosis(open: &OpenDescent) -> Vec<Line> {
-    let diagnosis = tutor::diagnose(open.run());
-    // In a challenge the usual advice may name keys that are locked, or give the answer away.
-    let has_advice = !diagnosis.advice.is_empty() && open.descent.challenge.is_none() && !open.hidden().settings;
-    [details::in_words(&diagnosis)].into_iter().chain(has_advice.then(|| Line::plain(&diagnosis.advice))).collect()
+    let diagnosis = open.diagnosis();
+    // The evidence can give the minimum's place, which a lesson may keep back until the run ends.
+    let evidence = diagnosis.evidence.iter().filter(|_| open.charted().scene().reveal).chain(&diagnosis.limit);
+    let evidence: Vec<&str> = evidence.filter(|_| open.may_explain()).map(String::as_str).collect();
+    let faint = |notice: Notice| Some(Line::new(notice.to_string(), Role::Faint));
+    let advice = match open.advice() {
+        AdviceState::Found(advice) => Some(
+            Line::new("Advice: ", Role::Strong)
+                .and(with_symbols(&advice.text), Role::Plain)
+                .and(format!(" {}", Action::FollowAdvice), Role::Key)
+                .and(" follows it.", Role::Plain),
+        ),
+        AdviceState::Withheld if !open.hidden().settings => faint(Notice::AdviceAfterHint),
+        AdviceState::AtEnd => faint(Notice::AdviceAtEnd),
+        AdviceState::Withheld | AdviceState::Trying | AdviceState::Nothing => None,
+    };
+    let evidence = (!evidence.is_empty()).then(|| Line::plain(with_symbols(&evidence.join(" "))));
+    [details::in_words(&diagnosis)].into_iter().chain(evidence).chain(advice).collect()
 }
 
 /// Each array's shape, and the sizes of its values, of its gradient and of its step.

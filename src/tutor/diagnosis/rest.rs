@@ -1,199 +1,176 @@
-//! Whether a run has come to rest, and on what: a minimum, a saddle, a maximum, a flat or a bound.
+//! Whether a run has come to rest, and on what.
 
-use super::ground::{Axis, Ground};
-use super::way::End;
-use super::{Case, Finding};
-use crate::descent::{Bucket, Ending};
-use crate::tutor::diagnosis::method::{KindOfMethod, Method, Rule};
-use crate::tutor::vector::{between, dot, length, moved, scaled, unit};
+use super::evidence::Evidence;
+use super::finding::{Finding, Proof};
+use super::landscape::{LineEnd, LocalShape, Point, Probe, Search, SearchEnd, Unstable};
+use crate::descent::{Ending, State};
+use crate::formula::Range;
+use crate::tutor::vector::between;
 
-/// A run has arrived when this share of its way is left.
+/// A run has arrived when this share of its way is left, in each parameter and in the cost.
 const ARRIVED: f64 = 1e-3;
-/// A run lingers by a saddle without ever arriving, so this share is near enough.
-const LINGERING: f64 = 0.05;
+/// A run only lingers by a saddle, so it counts as there with this share of the cost's fall left.
+const LINGERING: f64 = 1e-4;
+/// Below this share of the way that it has come, a number is as good as 0.
+const ZERO: f64 = 1e-6;
+/// A run that can swing or hop must have stayed for so many steps, or for a quarter of all.
+const STAY: u64 = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Bowl,
-    Saddle,
-    Peak,
-    /// It rises on one side and falls on the other, as x³ does at 0.
-    Ledge,
-    Flat,
+impl Evidence<'_> {
+    pub fn rest(&mut self) -> Option<Finding> {
+        if !self.here.has_value() {
+            return None;
+        }
+        let at_bottom = match self.ahead.end {
+            SearchEnd::StrictBottom if self.has_arrived(&self.ahead.lowest) => Some(self.minimum(Proof::CurvesUp)),
+            SearchEnd::StrictBottom | SearchEnd::Level => self.on_level_ground(),
+            SearchEnd::Line(LineEnd::Edge) => {
+                self.is_near(self.run.state(), &self.ahead.lowest).then_some(Finding::Edge)
+            }
+            SearchEnd::Line(_) => None,
+        };
+        // For a run that was thrown up onto a flat, the throw is the news.
+        at_bottom.filter(|finding| *finding != Finding::Flat || !self.is_above_start()).or_else(|| self.on_saddle())
+    }
+
+    /// Noise must be finer before it goes unmentioned, and a run that `tolerance` stopped is judged more kindly.
+    fn share_allowed(&self) -> f64 {
+        match self.run.ending() {
+            Some(Ending::Converged) => 5.0 * ARRIVED,
+            _ if self.is_batched() => ARRIVED / 10.0,
+            _ => ARRIVED,
+        }
+    }
+
+    /// How far an entry of θ may be from a point that the run has arrived at.
+    fn margin(&self, entry: usize) -> f64 {
+        self.share_allowed() * self.travelled[entry] + 1e3 * f64::EPSILON * self.here.theta[entry].abs()
+    }
+
+    fn is_near(&self, state: &State, point: &Point) -> bool {
+        (0..point.theta.len()).all(|entry| (state.parameters[entry] - point.theta[entry]).abs() <= self.margin(entry))
+    }
+
+    /// The states that must all be near a point for the run to be staying there, and not passing through.
+    fn recent_states(&self) -> impl Iterator<Item = &State> {
+        let can_swing = self.has_memory() || self.is_batched() || self.objective().has_corners();
+        let has_stopped = self.run.ending() == Some(&Ending::Converged);
+        let count = if can_swing && !has_stopped { self.run.step().div_ceil(4).min(STAY) } else { 0 };
+        let kept = self.run.history().iter().rev().take(count as usize).map(|bucket| &bucket.start);
+        kept.chain([self.run.state()])
+    }
+
+    fn has_arrived(&self, bottom: &Point) -> bool {
+        let (share, gain) = (self.share_allowed(), self.here.cost - bottom.cost);
+        let entries = || 0..bottom.theta.len();
+        let agrees = |theta: &[f64], entry: usize, share: f64| {
+            (theta[entry] - bottom.theta[entry]).abs() <= share * bottom.theta[entry].abs()
+        };
+        let (is_rounding, cost_agrees) = (gain <= self.here.rounding(), gain <= share * bottom.cost.abs());
+
+        // A run that starts at the bottom has come no way at all, so only its digits can tell.
+        let digits = if is_rounding { ZERO } else { ZERO * ARRIVED };
+        let has_same_digits = |state: &State| entries().all(|entry| agrees(&state.parameters, entry, digits));
+        if (is_rounding || cost_agrees) && self.recent_states().all(has_same_digits) {
+            return true;
+        }
+        // From a start that is very far off, a small share of the way can still be all that matters.
+        let is_zero = |entry: usize| bottom.theta[entry].abs() <= ZERO * self.travelled[entry];
+        let looks_the_same =
+            cost_agrees || entries().all(|entry| agrees(&self.here.theta, entry, share) || is_zero(entry));
+        looks_the_same
+            && (is_rounding || gain <= share * self.fall().abs())
+            && self.recent_states().all(|state| self.is_near(state, bottom))
+    }
+
+    fn minimum(&self, proof: Proof) -> Finding {
+        match (0..self.here.theta.len()).find(|entry| self.probe.is_held(&self.here, *entry)) {
+            Some(entry) => Finding::Boundary { entry, value: self.here.theta[entry] },
+            None if self.objective().is_convex() => Finding::Minimum(Proof::Convex),
+            None if self.goes_to_zero() => Finding::Minimum(Proof::Zero),
+            None => Finding::Minimum(proof),
+        }
+    }
+
+    fn goes_to_zero(&self) -> bool {
+        let lowest = self.ahead.lowest.cost;
+        (lowest == 0.0 || lowest <= ZERO * self.here.cost) && self.objective().is_never_negative()
+    }
+
+    /// The search ended where the curvature does not tell what the ground is, or at one of many points as low.
+    fn on_level_ground(&mut self) -> Option<Finding> {
+        let level = self.nearest_level_point()?;
+        let objective = self.objective();
+        let is_zero = self.goes_to_zero();
+        let (scales, error) = (self.scales.clone(), between(&self.here.theta, &level.theta));
+        let Some(shape) = LocalShape::at(self.fresh_probe(), &level, &scales, &error) else {
+            return self.probe.downhill(&self.here).iter().all(|part| *part == 0.0).then_some(Finding::Flat);
+        };
+        let is_held = (0..scales.len()).any(|entry| self.probe.is_held(&self.here, entry));
+        let is_level = shape.has_level_side || shape.has_level_line;
+        match shape.lower {
+            Some(_) if objective.is_convex() || is_held => None,
+            Some(lower) => Some(unstable(lower, shape.rises, is_level)),
+            // A smooth cost that is level on one side only has a slope there, too small for a number to hold.
+            None if shape.has_level_side && !objective.has_corners() => {
+                Some(if objective.is_convex() { Finding::Fades } else { Finding::Flat })
+            }
+            None if objective.is_convex() || is_zero => Some(self.minimum(Proof::Zero)),
+            None if is_level || shape.curves_down => Some(Finding::Flat),
+            None => Some(self.minimum(Proof::LinesRise)),
+        }
+    }
+
+    /// A point that the run has arrived at and that is as low as the search's own, which may lie far along a level floor.
+    fn nearest_level_point(&mut self) -> Option<Point> {
+        if self.ahead.end == SearchEnd::Level && self.has_arrived(&self.ahead.lowest) {
+            return Some(self.ahead.lowest.clone());
+        }
+        if self.objective().is_quadratic() && self.settings.exact().is_ok() || self.probe.is_sampled() {
+            return None;
+        }
+        if self.ahead.end == SearchEnd::StrictBottom || self.gain() > ZERO * self.fall() {
+            return None;
+        }
+        let nearby = |entry: usize| {
+            let (bound, value, margin) = (self.probe.bound(entry), self.here.theta[entry], self.margin(entry) / 2.0);
+            Range { low: bound.low.max(value - margin), high: bound.high.min(value + margin) }
+        };
+        let bounds: Vec<Range> = (0..self.scales.len()).map(nearby).collect();
+        let mut probe = Probe::new(self.objective(), Some(&bounds));
+        probe.nanos_left = self.fresh_probe().nanos_left;
+        let near = Search::new(&mut probe, &self.here, &self.scales).lowest;
+        let is_as_low = near.cost - self.ahead.lowest.cost <= ZERO * self.gain() + self.here.rounding();
+        (is_as_low && self.recent_states().all(|state| self.is_near(state, &near))).then_some(near)
+    }
+
+    pub fn unstable_nearby(&mut self) -> Option<Unstable> {
+        let here = self.here.clone();
+        (!self.objective().is_convex() && !self.probe.is_sampled())
+            .then(|| Unstable::near(self.fresh_probe(), &here))?
+    }
+
+    /// A saddle or a maximum that the search rolled off.
+    fn on_saddle(&mut self) -> Option<Finding> {
+        let allowed = LINGERING * self.fall().abs();
+        let is_staying = |state: &State| (self.cost(state) - self.here.cost).abs() <= allowed;
+        let is_just_there = self.run.last_step().is_some_and(|last| self.is_batched() || !is_staying(&last.before));
+        if is_just_there && self.settings.search().is_none() || !self.recent_states().all(is_staying) {
+            return None;
+        }
+        let Unstable { level, height } = self.unstable_nearby()?;
+        let is_there = height <= allowed.min(LINGERING * self.gain()) + self.here.rounding();
+        let scales = self.scales.clone();
+        let shape =
+            is_there.then(|| LocalShape::at(self.fresh_probe(), &level, &scales, &vec![0.0; scales.len()]))??;
+        Some(unstable(shape.lower?, shape.rises, shape.has_level_line || shape.has_level_side))
+    }
 }
 
-impl Case<'_> {
-    pub fn rest(&self) -> Option<Finding> {
-        let (ground, share) = (&self.ground, self.share_left());
-        let bottom = moved(ground.theta, &self.way.to, 1.0);
-        let shape = if ground.is_level() {
-            self.is_calm(ground.theta, share).then(|| shape(ground, ground.theta))?
-        } else if self.is_at_bottom(share) && self.is_calm(&bottom, share) {
-            if ground.terrain.has_corners { Shape::Bowl } else { shape(ground, &bottom) }
-        } else {
-            self.unstable_rest()?
-        };
-        Some(match (ground.pinned.first(), shape) {
-            (Some(&parameter), Shape::Bowl | Shape::Flat) => Finding::Boundary { parameter },
-            // A smooth convex cost has no flats: its slope has only become too small for a number to hold.
-            (_, Shape::Flat)
-                if !ground.terrain.has_corners
-                    && ground.terrain.objective().is_convex()
-                    && ground.terrain.cost(self.state) < self.first_cost() =>
-            {
-                Finding::Unbounded(End::Fades)
-            }
-            _ => Finding::Rest(shape),
-        })
-    }
-
-    /// How much of the way may be left at a minimum. Noise must be finer still before it goes unmentioned.
-    fn share_left(&self) -> f64 {
-        match self.settings().tolerance.filter(|_| self.run.ending() == Some(&Ending::Converged)) {
-            Some(tolerance) if length(&self.way.to) <= 5.0 * tolerance => LINGERING,
-            Some(_) => 5.0 * ARRIVED,
-            None if self.settings().batching.is_some() => ARRIVED / 10.0,
-            None => ARRIVED,
-        }
-    }
-
-    /// Whether a move is small, both beside the way that the run has come and beside the parameters themselves.
-    pub fn is_small(&self, step: &[f64], share: f64) -> bool {
-        let come = length(&between(self.settings().start(), self.ground.theta));
-        let limit = |value: f64| (share * come.min(value.abs().max(1.0))).max(1e-9 * come).max(1e-13 * value.abs());
-        step.iter().zip(self.ground.theta).all(|(part, value)| part.abs() <= limit(*value))
-    }
-
-    fn is_at_bottom(&self, share: f64) -> bool {
-        let (ground, way, terrain) = (&self.ground, &self.way, self.ground.terrain);
-        if way.end != End::Bottom || (terrain.is_sampled() && self.settings().batching.is_some()) {
-            return false;
-        }
-        let cost = terrain.cost(self.state);
-        let fallen = self.first_cost() - cost;
-        // A search judges by the cost, so it can get no nearer than the cost's last digit shows.
-        let is_blind = self.settings().kind_of_method().seeks_its_rate() && way.gain <= 1e-14 * cost.abs();
-        let is_near =
-            self.is_small(&way.to, 0.0) || (self.is_small(&way.to, share) && way.gain <= share * fallen.abs());
-        // A corner blinds a search too, wherever it is met.
-        let is_close = |step: Vec<f64>| (is_blind && !terrain.has_corners) || self.is_small(&step, 3.0 * share);
-        let is_smooth_bottom = || ground.newton(true).is_some_and(is_close);
-        (is_near || is_blind) && (is_smooth_bottom() || self.is_in_a_pit(share))
-    }
-
-    /// Whether the slopes just around a corner cancel out. On a crease that still leads down, they do not.
-    fn is_in_a_pit(&self, share: f64) -> bool {
-        let (terrain, theta) = (self.ground.terrain, self.ground.theta);
-        let radius = (3.0 * length(&self.way.to)).max(share * length(theta).max(1e-3));
-        let (mut least, slope) = (self.ground.gradient.clone(), length(&self.ground.gradient));
-        // Gilbert's algorithm, for the shortest mixture of the gradients nearby.
-        for _ in 0..60 {
-            let Some(uphill) = unit(&least).filter(|_| length(&least) > 1e-4 * slope) else { return true };
-            let mut beyond = moved(theta, &uphill, -radius);
-            self.settings().clamp(&mut beyond);
-            let towards = between(&least, &terrain.free(&beyond, &terrain.objective().gradient(&beyond)));
-            match -dot(&least, &towards) / dot(&towards, &towards) {
-                share if share > 0.0 => least = moved(&least, &towards, share.min(1.0)),
-                _ => break,
-            }
-        }
-        // Between steep walls even a little slope may be a floor that leads down. Only on a convex cost is a lower
-        // point further off sure to be on the same floor.
-        let leads_down = || {
-            let cost = terrain.cost(self.state);
-            let lower = cost - share * (self.first_cost() - cost).abs().min(cost.abs()).max(1e-9);
-            let points = [10.0, 100.0, 1000.0].map(|times| moved(theta, &least, -times * radius / length(&least)));
-            points.iter().any(|point| terrain.allows(point) && terrain.objective().cost(point) < lower)
-        };
-        length(&least) <= 0.05 * slope && (terrain.is_sampled() || !terrain.objective().is_convex() || !leads_down())
-    }
-
-    /// Whether the run stays by this point, and is not just passing through.
-    fn is_calm(&self, point: &[f64], share: f64) -> bool {
-        let (settings, lately) = (self.settings(), self.run.step().div_ceil(4));
-        let (steps, share) = match settings.kind_of_method() {
-            _ if self.run.ending() == Some(&Ending::Converged) => return true,
-            _ if settings.batching.is_some() => (lately.min(128), 3.0 * share),
-            Method::Search(_) => return true,
-            Method::Rule(Rule::Plain | Rule::Adagrad { .. }) if self.ground.is_level() => return true,
-            // Steps hop over a corner, and some land near it by luck.
-            _ if self.ground.terrain.has_corners => (lately.min(20), share / 10.0),
-            Method::PLAIN => return self.is_small(&scaled(&self.ground.gradient, self.run.rate()), 3.0 * share),
-            Method::Rule(Rule::Adagrad { .. }) => return true,
-            Method::Rule(_) => (lately.min(20), share),
-        };
-        let strays = |bucket: &Bucket| {
-            let ranges =
-                (0..point.len()).filter_map(|entry| bucket.extremes.parameter(entry, &bucket.start)).zip(point);
-            ranges.map(|(range, value)| (range.high - value).max(value - range.low)).collect::<Vec<_>>()
-        };
-        self.run.history().iter().rev().take(steps as usize + 1).all(|bucket| self.is_small(&strays(bucket), share))
-    }
-
-    /// The saddle or maximum that the run has come close to, or that Newton's method is making for.
-    fn unstable_rest(&self) -> Option<Shape> {
-        let ground = &self.ground;
-        let (least, greatest) = (ground.axes.first()?.curvature, ground.axes.last()?.curvature);
-        let (shape, share) = if greatest > 0.0 { (Shape::Saddle, LINGERING) } else { (Shape::Peak, ARRIVED) };
-        let step = ground.newton(false).filter(|_| least < -1e-12 * greatest.abs())?;
-        let there = moved(ground.theta, &step, 1.0);
-        let is_level_there = || {
-            let gradient = ground.terrain.free(&there, &ground.terrain.objective().gradient(&there));
-            let ahead = Ground::new(ground.terrain, &there, &gradient);
-            let keeps_its_bend = ahead.axes.first().is_some_and(|axis| axis.curvature < 0.7 * least);
-            keeps_its_bend && ahead.newton(false).is_some_and(|rest| length(&rest) <= 0.2 * length(&step))
-        };
-        (self.is_small(&step, share) && self.is_calm(&there, share) && !ground.terrain.is_sampled() && is_level_there())
-            .then_some(shape)
-    }
-}
-
-/// The shape of level ground. Where the curvature is too slight to tell, the cost on either side does.
-fn shape(ground: &Ground, level: &[f64]) -> Shape {
-    let terrain = ground.terrain;
-    let is_convex = terrain.objective().is_convex();
-    if is_convex && (terrain.has_corners || ground.sharpest() > 0.0) {
-        return Shape::Bowl;
-    }
-    let is_clear = |curvature: f64| curvature.abs() > 0.01 * ground.sharpest();
-    // On a bound, the way that curves down may be out of reach.
-    let is_fenced = |axis: &Axis| {
-        axis.curvature < 0.0 && [1e-9, -1e-9].iter().all(|by| !terrain.allows(&moved(level, &axis.direction, *by)))
-    };
-    let (mut sides, mut unclear) = (Vec::new(), Vec::new());
-    for axis in &ground.axes {
-        // Just short of a ledge the curvature is clear too, but it is gone on arrival.
-        if is_clear(axis.curvature) && (ground.is_level() || ground.axes.len() > 2) && !is_fenced(axis) {
-            sides.extend([axis.curvature.signum(); 2]);
-        } else if unclear.len() < 3 {
-            unclear.push(axis.direction.clone());
-        }
-    }
-    if ground.axes.is_empty() {
-        let along = |parameter| (0..level.len()).map(|index| f64::from(index == parameter)).collect();
-        unclear.extend((0..level.len()).take(3).map(along));
-    }
-    if let [first, second, ..] = &unclear[..] {
-        unclear.extend([moved(first, second, 1.0), moved(first, second, -1.0)]);
-    }
-    let mut evaluator = terrain.objective().evaluator();
-    let (cost, nearest) = (evaluator.cost(level), 10.0 * length(&between(ground.theta, level)));
-    // A sample slopes where the whole table is level, and that slope is no part of the shape.
-    let tilt = if terrain.is_sampled() { terrain.objective().gradient(level) } else { vec![0.0; level.len()] };
-    for (direction, sign) in unclear.iter().flat_map(|direction| [(direction, 1.0), (direction, -1.0)]) {
-        let distances = [1e-6, 1e-4, 1e-2, 0.1].map(|share| (share * length(level).max(1.0)).max(nearest));
-        let points = distances.into_iter().map(|distance| moved(level, direction, sign * distance));
-        let mut rises = points
-            .filter(|point| terrain.allows(point))
-            .map(|point| evaluator.cost(&point) - cost - dot(&tilt, &between(level, &point)));
-        let noise = 1e-12 * cost.abs() + 1e-4 * ground.sharpest() * nearest * nearest * f64::from(level.len() > 1);
-        sides.extend(rises.find(|rise| rise.abs() > noise).map(f64::signum));
-    }
-    match (sides.contains(&1.0), sides.contains(&-1.0)) {
-        (true, false) => Shape::Bowl,
-        (false, true) if sides.len() > 1 => Shape::Peak,
-        (true, true) if level.len() > 1 => Shape::Saddle,
-        (true, true) => Shape::Ledge,
-        _ => Shape::Flat,
+fn unstable(lower: Point, rises: bool, is_level: bool) -> Finding {
+    match (rises, lower.theta.len()) {
+        (true, 2..) => Finding::Saddle(lower),
+        (false, _) if !is_level => Finding::Maximum(lower),
+        _ => Finding::Ledge(lower),
     }
 }
