@@ -6,7 +6,8 @@ use crate::descent::FEW_PARAMETERS;
 use crate::formula::{Range, range_of};
 
 const MOST_BUCKETS_PER_DOUBLING: u64 = 256;
-/// A run with large states has fewer buckets, so that it keeps about so many bytes at its end.
+/// A run with large states has fewer buckets, so that it keeps about so many bytes at its end. More than two runs
+/// that are kept together share twice as many.
 const BUDGET_BYTES: usize = 32 << 20;
 
 /// The steps from `start` up to the next bucket's start, or up to where the run stands.
@@ -72,14 +73,14 @@ pub(super) struct History {
 }
 
 impl History {
-    /// The history of a run of at most so many steps.
-    pub fn new(start: State, steps: u64, batched: bool) -> Self {
+    /// The history of a run of at most so many steps, which is one of so many runs.
+    pub fn new(start: State, steps: u64, batched: bool, runs: usize) -> Self {
         let bytes = |per_doubling: u64| {
             let buckets = steps.min(per_doubling * u64::from(2 + (steps / per_doubling).max(1).ilog2()));
             buckets as usize * start.bytes()
         };
         let mut buckets_per_doubling = MOST_BUCKETS_PER_DOUBLING;
-        while buckets_per_doubling > 1 && bytes(buckets_per_doubling) > BUDGET_BYTES {
+        while buckets_per_doubling > 1 && bytes(buckets_per_doubling) > 2 * BUDGET_BYTES / runs.max(2) {
             buckets_per_doubling /= 2;
         }
         let first = Bucket { extremes: Extremes::of(&start, batched), start };

@@ -33,8 +33,13 @@ impl Run {
 
     /// A run that has done no work, and so has yet to arrive even at step 0.
     pub fn unstarted(settings: Arc<Settings>) -> Self {
+        Self::unstarted_among(settings, 1)
+    }
+
+    /// The same, as one of so many runs that share the memory for their histories.
+    pub fn unstarted_among(settings: Arc<Settings>, runs: usize) -> Self {
         Self {
-            history: History::new(State::first(&settings), settings.steps, settings.batching.is_some()),
+            history: History::new(State::first(&settings), settings.steps, settings.batching.is_some(), runs),
             here: State::first(&settings),
             last: None,
             next: None,

@@ -12,6 +12,9 @@ use crate::notebook::key::Key;
 use crate::notebook::notice::Notice;
 use crate::notebook::response::{Effect, Response};
 
+/// Where a run's state takes more bytes than this, the ladder needs the memory of the run that was last replaced.
+const LARGE_STATE: usize = 500_000;
+
 impl OpenDescent {
     /// Takes the key if it stops long work or belongs to the current mode.
     pub fn mode_key(&mut self, key: Key, is_counting: bool) -> Response {
@@ -178,6 +181,9 @@ impl OpenDescent {
     }
 
     fn open_ladder(&mut self) -> Response {
+        if self.run().state().bytes() > LARGE_STATE {
+            self.runs.set_replaced(None);
+        }
         self.permit("rate").map(|()| self.enter_mode(Mode::Ladder(Box::new(Ladder::new(self.settings()))))).into()
     }
 

@@ -36,7 +36,7 @@ impl Ladder {
             let settings = settings.changed(&Changes { rate: Some(rate), ..Changes::default() }).ok()?;
             Some(Labelled { label, settings: Arc::new(settings) })
         };
-        let mut runs = Runs::new(rates.into_iter().filter_map(labelled), Axis::Steps, each_side);
+        let mut runs = Runs::new(rates.into_iter().filter_map(labelled).collect(), Axis::Steps, each_side);
         runs.go(u64::MAX);
         Self { runs, diagnoses: Vec::new() }
     }

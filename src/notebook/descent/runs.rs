@@ -36,8 +36,9 @@ enum Task {
 }
 
 impl Runs {
-    pub fn new(runs: impl IntoIterator<Item = Labelled>, axis: Axis, focus: usize) -> Self {
-        let runs: Vec<_> = runs.into_iter().map(|run| (run.label, Run::unstarted(run.settings))).collect();
+    pub fn new(runs: Vec<Labelled>, axis: Axis, focus: usize) -> Self {
+        let count = runs.len();
+        let runs: Vec<_> = runs.into_iter().map(|run| (run.label, Run::unstarted_among(run.settings, count))).collect();
         Self {
             focus: focus.min(runs.len() - 1),
             runs,
@@ -105,7 +106,8 @@ impl Runs {
     pub fn swap(&mut self, index: usize, settings: Arc<Settings>) -> Run {
         self.go(self.place());
         (self.moved, self.reached_before) = (false, 0);
-        std::mem::replace(&mut self.runs[index].1, Run::unstarted(settings))
+        let new = Run::unstarted_among(settings, self.runs.len());
+        std::mem::replace(&mut self.runs[index].1, new)
     }
 
     pub fn set_replaced(&mut self, replaced: Option<(String, Run)>) {
