@@ -126,7 +126,9 @@ fn status(open: &OpenDescent, has_values: bool, area: Rect, charset: Charset) ->
     items.extend(tables::held_out(&open.runs, run).filter(|_| !has_rows).map(|loss| steady("held out", loss)));
     items.extend(tables::ending(open, run).filter(|_| !has_rows || tables::are_level(open)));
     if !has_values {
-        items.extend(tables::values(run).into_iter().map(|(name, value)| steady(&name, value)));
+        // All of them, or none.
+        let values = tables::values(run).into_iter().map(|(name, value)| tables::named(&name, value));
+        items.extend(values.reduce(|all, next| all.and("  ", Role::Plain).join(&next)));
     }
     items.extend(open.is_changed().then(|| Line::new(format!("changed: {} resets", Action::Reset), Role::Faint)));
     for item in items {
