@@ -335,31 +335,9 @@ def wide(bench):
         yield slowest(bench, f"100 parameters at 250×70, {name}", [path], TOUR, size=LARGE)
 
 
-def large_networks(bench):
-    """The digits network of docs/arrays.md, and the same with 49,960 parameters"""
-
-    def digits(width, rate):
-        start = {"W": "normal(0, 0.18, [width, 64])", "b": "zeros([width])", "V": "normal(0, 0.18, [10, width])", "c": "zeros([10])"}
-        layers = {"define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"}, "model": "V @ h + c", "start": start}
-        fit = {"data": "digits", "target": "digit", "loss": "softmax", "holdout": {"every": 5}, "constants": {"width": width}}
-        path = function(bench, **layers, **fit, method="adam", rate=rate, batch=32, steps=300)
-        path.write_text(path.read_text() + "data.digits.builtin = 'digits'\n")
-        return path
-
-    for size in ((80, 24), LARGE):
-        keys = [*"i .i", *TOUR[:-1], END, "e", RIGHT, RIGHT]
-        yield slowest(bench, f"The slowest key of the tour at {size[0]}×{size[1]}", [digits(32, 0.02)], keys, size=size)
-    with notebook(bench, digits(666, 0.002)) as terminal:
-        terminal.start("quit")
-        for key in (END, "+", "t", "t", "i", "i", "l"):
-            terminal.press(key), terminal.until(is_idle)
-        used = terminal.account("status", "VmHWM") * 1024 / 1e6
-        yield Alone("Memory at 49,960 parameters, with a replaced run and the ladder", used, 300, "MB")
-
-
 def network(bench):
-    """The slowest key of that tour with the digits network, and its charts on a line of 9,600 baud"""
-    start = {"W": "normal(0, 0.18, [32, 64])", "b": "zeros([32])", "V": "normal(0, 0.18, [10, 32])", "c": "zeros([10])"}
+    """The slowest key of that tour with the digits network, its memory when widened, and its charts on a line of 9,600 baud"""
+    start = {"W": "normal(0, 0.18, [width, 64])", "b": "zeros([width])", "V": "normal(0, 0.18, [10, width])", "c": "zeros([10])"}
     descent = {
         "data": "digits",
         "define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"},
@@ -367,6 +345,7 @@ def network(bench):
         "target": "digit",
         "loss": "softmax",
         "holdout": {"every": 5},
+        "constants": {"width": 32},
         "start": start,
         "method": "adam",
         "rate": 0.02,
@@ -381,6 +360,14 @@ def network(bench):
     tracked = {"track": {"slope": "norm(gradient.W)", "dead": "dead.h"}}
     for name, size in (("80×24", (80, 24)), ("250×70", LARGE)):
         yield slowest(bench, f"Its default charts and two tracked formulas at {name}", [digits(**tracked, steps=300)], TOUR, size=size)
+        adjusting = [*"i .i", END, "x", END, "e", RIGHT, RIGHT]
+        yield slowest(bench, "… with the inspector and the editor", [digits(steps=300)], adjusting, size=size)
+    with notebook(bench, digits(constants={"width": 666}, rate=0.002, steps=300)) as terminal:
+        terminal.start("quit")
+        for key in (END, "+", "t", "t", "i", "i", "l"):
+            terminal.press(key), terminal.until(is_idle)
+        used = terminal.account("status", "VmHWM") * 1024 / 1e6
+        yield Alone("Memory at 49,960 parameters, after a change of rate and the ladder", used, 300, "MB")
     for chart in ("images", "weights"):
         with notebook(bench, digits(steps=100_000, charts=[chart, "accuracy"]), baud=9600) as terminal:
             terminal.start("quit"), terminal.send("p")
@@ -417,4 +404,4 @@ def reading(bench):
     yield slowest(bench, "The course's menu, and a lesson from it", [], ["m", *"j" * 14, "\r"])
 
 
-SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, network, large_networks, reading)}
+SECTIONS = {section.__name__: section for section in (traffic, latency, start, over_ssh, slow_link, memory, wide, network, reading)}
