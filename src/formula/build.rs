@@ -25,6 +25,11 @@ pub trait Scope {
     fn reduces_numbers(&self) -> bool {
         false
     }
+
+    /// The length of a column, where a column is a whole vector and not one row's number.
+    fn column_length(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// A scope that is just names.
@@ -149,6 +154,10 @@ impl Builder<'_> {
             Function::Mean => self.reduce(function, first, Graph::mean),
             Function::Norm => self.reduce(function, first, Graph::norm),
             Function::LogSumExp => self.reduce(function, first, Graph::log_sum_exp),
+            Function::Softmax if self.has_row_for_each_row(first) => {
+                let message = format!("{}, and `softmax` would mix the batch's rows", self.described(first));
+                Err(Diagnostic::error(message).help("take it in `define`, which sees one row at a time"))
+            }
             Function::Softmax => self.reduce(function, first, Graph::softmax),
             Function::Transpose => Ok(self.graph.transpose(self.node(first))),
             Function::Zeros => {
@@ -160,6 +169,10 @@ impl Builder<'_> {
             Function::Choice => self.choice(arguments),
             Function::Columns => Err(Diagnostic::error("`columns` takes the names of two columns")),
         }
+    }
+
+    fn has_row_for_each_row(&self, term: usize) -> bool {
+        matches!(self.shape(term), Shape::Matrix(rows @ 2.., 2..) if self.scope.column_length() == Some(rows))
     }
 
     fn entrywise(&mut self, op: Op, operands: &[usize]) -> Outcome {
@@ -208,6 +221,17 @@ impl Builder<'_> {
     }
 
     fn list(&mut self, entries: &[usize]) -> Outcome {
+        // Beside a whole column, as in `[1, x]`, a number stands for itself in every row.
+        if let Some(rows) = self.scope.column_length()
+            && entries.iter().any(|entry| self.shape(*entry) == Shape::Vector(rows))
+            && entries.iter().all(|entry| [Shape::Number, Shape::Vector(rows)].contains(&self.shape(*entry)))
+        {
+            let nodes = entries
+                .iter()
+                .map(|entry| self.graph.broadcast(self.built.nodes[*entry], Shape::Vector(rows)))
+                .collect();
+            return Ok(self.graph.stack(nodes, Shape::Matrix(entries.len(), rows)));
+        }
         let first = self.shape(entries[0]);
         if let Shape::Matrix(..) = first {
             return Err(Diagnostic::error(format!("{}, and a list cannot hold matrices", self.described(entries[0])))

@@ -145,7 +145,8 @@ impl Version {
 /// The names that a line reads before any has assigned them, each in the shape of what is assigned to it.
 ///
 /// They start as single zeros, and the lines are built again until no shape grows. A line that cannot be built yet is
-/// passed over, since it may be waiting for a shape.
+/// passed over, since it may be waiting for a shape. One that waits for its own, as `v = g + (v @ g)*v` does, is tried
+/// with the shape of θ.
 fn memory(lines: &[Statement], context: Context, rows: usize) -> Result<Vec<Parameter>, Diagnostic> {
     let is_kept = |name: &str| {
         let first = lines.iter().position(|line| line.name == name).unwrap_or(0);
@@ -153,6 +154,7 @@ fn memory(lines: &[Statement], context: Context, rows: usize) -> Result<Vec<Para
     };
     let names = lines.iter().map(|line| line.name.as_str()).filter(|name| is_kept(name));
     let mut shapes: IndexMap<&str, Shape> = names.map(|name| (name, Shape::Number)).collect();
+    let (like_theta, mut before_trying) = (Shape::Vector(context.objective.names().len()), None);
     loop {
         let (mut memory, mut size) = (Vec::new(), 0);
         for (name, shape) in &shapes {
@@ -169,14 +171,21 @@ fn memory(lines: &[Statement], context: Context, rows: usize) -> Result<Vec<Para
         }
         let mut graph = Graph::default();
         let mut scope = RuleScope::new(&mut graph, context, &memory, rows);
-        lines.iter().for_each(|line| _ = scope.add(&mut graph, line));
+        let unbuilt: Vec<&Statement> = lines.iter().filter(|line| scope.add(&mut graph, line).is_err()).collect();
         let before = shapes.clone();
         for (name, shape) in &mut shapes {
             *shape = shape.broadcast(graph.shape(scope.variables[*name])).unwrap_or(*shape);
         }
-        if shapes == before {
-            return Ok(memory);
+        if shapes != before {
+            continue;
         }
+        let waiting = unbuilt.iter().find(|line| shapes.get(line.name.as_str()) == Some(&Shape::Number));
+        match waiting {
+            _ if unbuilt.is_empty() => return Ok(memory),
+            Some(line) => shapes[line.name.as_str()] = like_theta,
+            None => return Ok(before_trying.unwrap_or(memory)),
+        }
+        before_trying.get_or_insert(memory);
     }
 }
 

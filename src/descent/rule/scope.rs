@@ -167,7 +167,8 @@ fn fitted(graph: &mut Graph, line: &Statement, value: Node, shape: Shape) -> Res
             let help = match line.value.mentions("g") && !THETA.contains(&target) {
                 true => format!("`g` is the gradient of all the parameters; that of {name} alone is `gradient.{name}`"),
                 false => {
-                    "a column has a value for each row of the batch: reduce it with `mean(…)` or `sum(…)`".to_owned()
+                    "a column has a value for each row: reduce it with `mean(…)` or `sum(…)`, or pick one as in `x[0]`"
+                        .to_owned()
                 }
             };
             let message = format!("{target} {}, but this {}", shape.described(), given.described());
@@ -200,6 +201,10 @@ impl Scope for RuleScope<'_> {
 
     fn reduces_numbers(&self) -> bool {
         true
+    }
+
+    fn column_length(&self) -> Option<usize> {
+        self.context.objective.rows().map(|_| self.rows)
     }
 }
 

@@ -103,6 +103,25 @@ fn a_wrong_rule_is_told_where_and_how_to_mend_it() {
 }
 
 #[test]
+fn a_list_in_a_rule_takes_a_number_beside_a_column() {
+    let problem = "data = 'study'; model = 'theta @ [1, hours]'; target = 'score'; start = { theta = [0, 0] }";
+    let update = "error = theta @ [1, hours] - score; theta -= rate*([1, hours] @ error)/5";
+    // From 0 the slopes are −mean(score) = −6.08 and −mean(hours × score) = −22.34.
+    assert_close(ended(&rule(problem, update, "rate = 0.01; steps = 1")).parameters(), &[0.0608, 0.2234]);
+    let mixing = "theta -= rate*softmax(transpose([1, hours]))[0]";
+    assert!(fault(&rule(problem, mixing, "rate = 0.01")).contains("would mix the batch's rows"));
+}
+
+#[test]
+fn memory_may_need_its_own_shape_to_be_assigned() {
+    let problem = "function = '(x^2 + y^2)/2'; start = { x = 1, y = 2 }";
+    let restarting = "v = if(v @ g < 0, 0, 0.5*v) + g; theta -= rate*v";
+    // The first step overshoots to (−0.5, −1), so the second drops its velocity.
+    assert_close(ended(&rule(problem, restarting, "rate = 1.5; steps = 2")).parameters(), &[0.25, 0.5]);
+    assert!(fault(&rule(problem, "v = v + rate @ g; theta -= v", "rate = 1")).contains("rate is a number"));
+}
+
+#[test]
 fn unread_memory_and_hidden_names_get_a_warning() {
     let warnings =
         |keys: &str| settings(keys).rule().unwrap().warnings.iter().map(|it| it.message.clone()).collect::<Vec<_>>();
