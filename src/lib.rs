@@ -1,19 +1,24 @@
 //! A terminal notebook that teaches gradient descent. `docs/architecture.md` is the map of these modules.
+//!
+//! The product is the binary, which calls [`main`]. The public modules are those that the tests and the example drive
+//! from outside, and they may change in any release.
 
-pub mod cli;
+mod cli;
 pub mod data;
-pub mod descent;
+mod descent;
 pub mod diagnostic;
 pub mod export;
-pub mod files;
+mod files;
 pub mod formula;
 pub mod lesson;
 pub mod notation;
 pub mod notebook;
-pub mod plot;
+mod plot;
 pub mod progress;
 pub mod prose;
 #[cfg(all(unix, feature = "serve"))]
-pub mod serve;
+mod serve;
 pub mod tui;
-pub mod tutor;
+mod tutor;
+
+pub use cli::main;

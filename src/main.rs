@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    downhill::cli::main()
+    downhill::main()
 }

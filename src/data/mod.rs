@@ -19,7 +19,7 @@ mod tests;
 mod totals;
 mod write;
 
-pub use column::{Classes, Column};
+pub use column::Column;
 pub use encoding_rs::Encoding;
 pub use file::{decode, encoding, fence, read_regular, read_text};
 pub use generate::{draw, generate, stream};

@@ -18,13 +18,13 @@ pub use facts::Measure;
 pub use fault::Fault;
 pub use keys::{Batch, Changes, Given, Holdout, Key, Loss, LossKey, Order, RateKey, Reduce, choose_from, word};
 pub use methods::{MethodName, Search};
-pub use objective::{ChainTerm, Network, PassValue, Passes, Unit, ValueKind};
+pub use objective::{ChainTerm, Network, PassValue, Passes, ValueKind};
 pub use objective::{Curvature, Evaluator, Exact, Feature, Fit, NoExact, Objective, Picture, Scale, Tables};
 pub use parameters::{Parameter, Start};
 pub use rate::{Rate, rung_below};
 pub use rule::{Rule, RuleInputs, Worked};
 pub use settings::{Batching, Method, SLICE, Settings};
-pub use stepping::{Bucket, Ending, Extremes, Failure, Run, State, Status, Step, required_fall};
+pub use stepping::{Bucket, Ending, Failure, Run, State, Status, Step};
 
 /// The most numbers in a descent's parameters.
 pub const MAX_PARAMETERS: usize = 50_000;

@@ -41,7 +41,7 @@ impl Form for Markdown {
     }
 
     fn prose(&self, prose: &Prose) -> String {
-        block(&prose.markdown_in(self.0))
+        block(&prose.markdown(self.0))
     }
 
     fn paragraph(&self, line: &Line) -> String {

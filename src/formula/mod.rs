@@ -13,11 +13,11 @@ mod tests;
 
 pub use array::{Array, Shape};
 pub use build::{Built, Index, Scope};
-pub use graph::{Activation, Breakdown, Graph, Node, Range, Values};
+pub use graph::{Activation, Breakdown, Graph, Node, Range};
 pub use names::Known;
 pub use operation::Op;
 pub use program::{Columns, Precision, Program, RowUse, Rows, add_scaled, copy, divide, dot, range_of};
-pub use syntax::{Formula, Function, Leaf, Statement, Term, TermKind, constant, is_function, quoted, replace_names};
+pub use syntax::{Formula, Function, Leaf, Statement, Term, TermKind, constant, quoted, replace_names};
 
 use crate::diagnostic::Diagnostic;
 

@@ -18,12 +18,12 @@ mod saver;
 mod standing;
 mod store;
 
-pub use change::{Change, Edit, Progress, RecordRef};
+pub use change::{Change, Edit, RecordRef};
 pub use choices::picks;
 pub use course::CourseProgress;
 pub use outcome::{Assessment, Judge, Outcome};
 pub use practice::{Candidate, DAYS_BETWEEN, candidates, round, went_well};
-pub use record::{Attempt, CellRecord, CellState, History, LessonRecord, Place, Time};
+pub use record::{Attempt, CellRecord, History, LessonRecord, Place, Time};
 pub use saver::Saver;
 pub use standing::{Standing, Tally};
-pub use store::{Store, StoreNotice, Stored, state_dir};
+pub use store::{Store, Stored, state_dir};

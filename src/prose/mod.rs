@@ -137,12 +137,7 @@ impl Prose {
     }
 
     /// Markdown that is as safe as [`Self::html`] in any viewer, and leaves nothing open for what follows it.
-    pub fn markdown(&self) -> String {
-        self.markdown_in(Charset::Unicode)
-    }
-
-    /// The same, spelled for a character set.
-    pub fn markdown_in(&self, charset: Charset) -> String {
+    pub fn markdown(&self, charset: Charset) -> String {
         markdown::write(self.shown(), &self.0.macros, charset)
     }
 }

@@ -72,7 +72,7 @@ rate  cost
 
 #[test]
 fn a_handouts_markdown_reads_the_same_as_its_source() {
-    assert_eq!(shown(&Prose::new(EVERY_BLOCK).markdown(), 24), shown(EVERY_BLOCK, 24));
+    assert_eq!(shown(&Prose::new(EVERY_BLOCK).markdown(Charset::Unicode), 24), shown(EVERY_BLOCK, 24));
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn assert_opens(text: &str, expected: &str) {
     let prose = Prose::new(text);
     assert_eq!((prose.faults(), prose.stray_maths()), (Vec::new(), None), "{text}");
     assert_eq!(shown(text, 60), expected, "{text}");
-    assert_eq!(shown(&prose.markdown(), 60), expected, "{}", prose.markdown());
+    assert_eq!(shown(&prose.markdown(Charset::Unicode), 60), expected, "{}", prose.markdown(Charset::Unicode));
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn html_for_layout_is_followed_and_hides_no_maths() {
 fn emphasis_needs_no_spaces_in_a_script_that_has_none() {
     assert_eq!(Prose::new("**提示：**先求导").html(), "<p><strong>提示：</strong>先求导</p>\n");
     assert_eq!(Prose::new("叫做**“梯度”**的").html(), "<p>叫做<strong>“梯度”</strong>的</p>\n");
-    let handout = Prose::new("**提示：**先求导").markdown();
+    let handout = Prose::new("**提示：**先求导").markdown(Charset::Unicode);
     assert!(Parser::new(&handout).any(|event| event == Event::Start(Tag::Strong)), "{handout}");
 }
 
@@ -157,7 +157,7 @@ fn a_macro_holds_for_the_texts_after_it() {
     let second = next(r"$\norm{\w}^2 + \tr A$");
     assert_eq!((first.lines(80, Charset::Ascii).len(), second.faults()), (0, Vec::new()));
     assert_eq!(second.lines(80, Charset::Ascii)[0].text(), "||w||^2 + tr A");
-    assert_eq!(shown(&second.markdown(), 80), "‖w‖² + tr A");
+    assert_eq!(shown(&second.markdown(Charset::Unicode), 80), "‖w‖² + tr A");
     assert!(next(r"$\def\a{\a\a}\a$").faults()[0].message.contains(r"`\a` makes this maths more than"));
 }
 
@@ -199,7 +199,7 @@ fn html_has_no_tag_script_or_image_of_the_authors() {
 
 #[test]
 fn a_link_after_an_exclamation_mark_does_not_become_an_image() {
-    assert_eq!(Prose::new("\\![a](b) !**[c](d)**").markdown(), "\\![a](b) !**[c](d)**");
+    assert_eq!(Prose::new("\\![a](b) !**[c](d)**").markdown(Charset::Unicode), "\\![a](b) !**[c](d)**");
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn deep_nesting_is_shown_within_the_width() {
         let prose = Prose::new(&(unit.repeat(20_000) + "x"));
         let lines = prose.lines(40, Charset::Ascii);
         assert!(lines.iter().all(|line| line.width() <= 40) && lines.iter().any(|line| line.text().contains('x')));
-        assert!(prose.html().contains('x') && prose.markdown().contains('x'));
+        assert!(prose.html().contains('x') && prose.markdown(Charset::Unicode).contains('x'));
     }
 }
 
@@ -287,7 +287,7 @@ proptest! {
         for fault in prose.faults().into_iter().chain(prose.stray_maths()) {
             prop_assert!(fault.span.is_some_and(|span| prose.source().get(span).is_some()));
         }
-        let (html, markdown) = (prose.html(), prose.markdown());
+        let (html, markdown) = (prose.html(), prose.markdown(Charset::Unicode));
         prop_assert!(!html.contains("<script") && !html.contains("=\"javascript") && !html.contains('\x1b'));
         prop_assert!(!markdown.contains('\x1b'));
         prop_assert_eq!(html.matches("<strong>").count(), html.matches("</strong>").count());

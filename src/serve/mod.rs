@@ -27,5 +27,5 @@ pub use follow::{News, follow, with_consequence};
 pub use limits::Limits;
 pub use list::read_list;
 pub use report::{LearnerReport, Member, Question, Report, Room, Seat, Work, find_member, members, plain};
-pub use roster::{Added, Credential, Enrolment, Learner, Roster};
+pub use roster::{Added, Credential, Enrolment, Learner};
 pub use server::Server;

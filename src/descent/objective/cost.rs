@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use indexmap::IndexMap;
 
 use super::curvature::Curvature;
+use super::layers::Layers;
 use super::least_squares::Factor;
 use super::minimum::{Exact, NoExact};
 use super::observations::{Observations, Scale};
 use super::scope::Source;
 use super::term::Term;
-use super::units::Layers;
 use crate::data::Table;
 use crate::descent::keys::{Changes, Loss, Reduce};
 use crate::descent::parameters::Parameter;

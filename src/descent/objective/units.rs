@@ -1,30 +1,10 @@
-//! The hidden units of a model, and their values in the rows.
+//! Finds a model's hidden units, and their values in the rows.
 
 use std::sync::OnceLock;
 
 use super::cost::Objective;
-use crate::formula::{Activation, Columns, Graph, Node, Op, Precision, Program, RowUse, Rows, Shape};
-
-/// One entry of an activation function's input.
-#[derive(Clone, Debug)]
-pub struct Unit {
-    /// Such as `h[2]`, or the first parameter that feeds it where its formula has no name.
-    pub name: String,
-    /// 1 for the first layer.
-    pub layer: usize,
-    pub activation: Op,
-}
-
-/// What is worked out once for a model.
-#[derive(Debug)]
-pub(super) struct Layers {
-    activations: Vec<Activation>,
-    units: Vec<Unit>,
-    /// Whether each parameter feeds a unit.
-    is_hidden: Vec<bool>,
-    inputs: OnceLock<Program>,
-    slopes: OnceLock<Program>,
-}
+use super::layers::{Layers, Unit};
+use crate::formula::{Columns, Graph, Node, Op, Precision, Program, RowUse, Rows, Shape};
 
 /// A model that has two or more units.
 #[derive(Clone, Copy, Debug)]

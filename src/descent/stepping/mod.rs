@@ -14,7 +14,6 @@ mod stepper;
 mod tests;
 
 pub use ending::{Ending, Failure, Status};
-pub use history::{Bucket, Extremes};
+pub use history::Bucket;
 pub use run::Run;
-pub use search::required_fall;
 pub use state::{State, Step};

@@ -11,8 +11,8 @@ mod range;
 mod rounding;
 
 pub use activations::Activation;
+pub use evaluate::Breakdown;
 pub(super) use evaluate::choose;
-pub use evaluate::{Breakdown, Values};
 pub(super) use nodes::Kind;
 pub use nodes::{Graph, Node};
 pub use range::Range;

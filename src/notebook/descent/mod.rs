@@ -21,6 +21,7 @@ mod player;
 mod runs;
 mod state;
 mod step_table;
+mod tutor_state;
 mod tutoring;
 mod work;
 

@@ -9,7 +9,7 @@ use super::mode::Mode;
 use super::player::Player;
 use super::runs::Runs;
 use super::step_table::StepTable;
-use super::tutoring::Tutoring;
+use super::tutor_state::Tutoring;
 use crate::descent::{Run, Settings};
 use crate::lesson::{CellOutline, Challenge, Descent, Goal, GoalCheck, Hidden, Labelled};
 use crate::notebook::command::Action;
@@ -147,7 +147,7 @@ impl OpenDescent {
 
     /// Whether the challenge is to match another run. That is judged by the settings, wherever the run stands.
     pub fn is_matching(&self) -> bool {
-        matches!(self.descent.challenge, Some(Challenge { goal: Goal::Matches(_), .. }))
+        matches!(self.descent.challenge, Some(Challenge { goal: Goal::Matches { .. }, .. }))
     }
 
     /// Why the learner's own change misses the goal, where that can be told.

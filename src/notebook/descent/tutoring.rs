@@ -1,12 +1,12 @@
 //! The diagnosis of the run in focus, and the advice for it. Trials for advice run between keys, and so does a diagnosis
 //! that would keep a step key waiting.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::state::OpenDescent;
-use crate::descent::{Run, SLICE, Settings};
+use super::tutor_state::{Diagnosed, Trials};
+use crate::descent::{Run, SLICE};
 use crate::notebook::notice::Notice;
 use crate::notebook::response::Response;
 use crate::progress::Outcome;
@@ -19,29 +19,6 @@ const KIOSK_TRIAL_NANOS: usize = 200_000_000;
 const AT_ONCE: usize = 40;
 /// A diagnosis waits until after the frame if a gradient takes more nanoseconds than these.
 const SLOW_GRADIENT: usize = SLICE / 200;
-
-#[derive(Default)]
-pub struct Tutoring {
-    diagnosed: RefCell<Option<Diagnosed>>,
-    trials: Option<(Arc<Settings>, Trials)>,
-    /// Whether the learner has asked for advice on the settings that `trials` has.
-    is_asked: bool,
-}
-
-struct Diagnosed {
-    settings: Arc<Settings>,
-    step: u64,
-    diagnosis: Rc<Diagnosis>,
-}
-
-enum Trials {
-    /// Advice is about where a run ends, so a copy goes there first.
-    Finishing(Box<Run>),
-    /// The run is too long to finish unasked, so its advice waits until the learner has finished it.
-    TooLong,
-    Trying(Box<Adviser>),
-    Done(Option<Box<Advice>>),
-}
 
 /// What there is to say about advice.
 pub enum AdviceState<'a> {

@@ -23,8 +23,9 @@ pub struct Verdict {
     pub reason: String,
 }
 
+#[cfg(test)]
 impl Verdict {
-    pub fn text(&self) -> String {
+    fn text(&self) -> String {
         format!("{} {}", self.headline, self.reason).trim().to_owned()
     }
 }
