@@ -28,7 +28,7 @@ pub struct Chart {
 
 impl Chart {
     pub fn new(title: impl Into<String>, axes: [String; 2], x: Scale, y: Scale) -> Self {
-        let notes = Vec::from_iter((x.is_log() || y.is_log()).then(|| "log".to_owned()));
+        let notes = Vec::from_iter(y.is_log().then(|| "log".to_owned()));
         Self {
             title: title.into(),
             notes,

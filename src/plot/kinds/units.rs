@@ -3,7 +3,7 @@
 use super::fit_rows::{FitRows, values_at};
 use super::tiles::{self, Frame, SignedScale, Tile};
 use crate::descent::Fit;
-use crate::formula::{Array, Shape};
+use crate::formula::{Array, Op, Shape};
 use crate::notation::{Role, digits, plural};
 use crate::plot::chart::{Chart, GAP, Key, Panel, Point, Shade, Stroke};
 use crate::plot::geometry::HeightGrid;
@@ -49,7 +49,10 @@ pub fn chart<'a>(runs: &PlottedRuns<'a>, fit: Fit<'a>, panel: Panel) -> Chart {
     let columns: Vec<Vec<f64>> =
         inputs.clone().map(|input| rows.shown.iter().map(|row| rows.feature(input, *row)).collect()).collect();
     let mut units = units(&layers, &at_points(&columns), panel);
-    let twin_sets = if runs.scene.has_verdicts { find_dead_and_twins(&mut units) } else { 0 };
+    // A tanh that gives 0 still has a slope, so it is not dead.
+    let network = runs.focus.run.objective().network();
+    let can_die = network.is_some_and(|network| network.units().iter().any(|unit| unit.activation == Op::Relu));
+    let twin_sets = if runs.scene.has_verdicts { find_dead_and_twins(&mut units, can_die) } else { 0 };
     let scale = SignedScale::covering(units.iter().flat_map(|unit| unit.on_rows.iter().copied()));
     let (shown, tiles) = arrange(&units, panel);
 
@@ -107,11 +110,11 @@ fn units(layers: &[(&str, Shape)], tables: &[Array], panel: Panel) -> Vec<Unit> 
 }
 
 /// Sets each unit's state, and returns the number of sets of twins.
-fn find_dead_and_twins(units: &mut [Unit]) -> usize {
+fn find_dead_and_twins(units: &mut [Unit], can_die: bool) -> usize {
     let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= TWIN_TOLERANCE * a.abs().max(b.abs());
     let mut sets = 0;
     for next in 0..units.len() {
-        if units[next].on_rows.iter().all(|value| *value == 0.0) {
+        if can_die && units[next].on_rows.iter().all(|value| *value == 0.0) {
             units[next].state = UnitState::Dead;
             continue;
         }
