@@ -8,6 +8,7 @@ use super::settings::Settings;
 use super::stepping::{State, Step};
 use crate::diagnostic::Diagnostic;
 use crate::formula::{Array, Graph, Known, Leaf, Node, Rows, Scope, Shape};
+use crate::notation::digits;
 
 type Getter<T> = fn(&Settings, &State) -> Option<T>;
 
@@ -89,6 +90,14 @@ impl Measure {
 
     /// Its value, which is NaN where it has none. The settings may differ from those that it was read with.
     pub fn value(&self, settings: &Settings, state: &State) -> f64 {
+        self.evaluate(&self.inputs(settings, state))
+    }
+
+    fn evaluate(&self, inputs: &[f64]) -> f64 {
+        self.graph.evaluate(&[self.root], inputs, &[]).of(self.root).values[0]
+    }
+
+    fn inputs(&self, settings: &Settings, state: &State) -> Vec<f64> {
         let mut inputs = Vec::new();
         for (name, shape) in &self.names {
             let values =
@@ -96,7 +105,7 @@ impl Measure {
             let values = values.unwrap_or_else(|| vec![f64::NAN; shape.size()]);
             inputs.extend(values.into_iter().map(|value| if value.is_finite() { value } else { f64::NAN }));
         }
-        self.graph.evaluate(&[self.root], &inputs, &[]).of(self.root).values[0]
+        inputs
     }
 
     /// Whether it is true. A fact with no value, such as `exact.cost` where there is none, makes it false.
@@ -104,15 +113,25 @@ impl Measure {
         self.value(settings, state).abs() > 0.0
     }
 
+    /// The facts that it uses, with four digits, or more if rounding them would change whether it holds.
+    pub fn describe_briefly(&self, settings: &Settings, state: &State) -> String {
+        let inputs = self.inputs(settings, state);
+        let holds = |inputs: &[f64]| self.evaluate(inputs).abs() > 0.0;
+        let rounded =
+            |count| inputs.iter().map(|value| digits(*value, count).parse().unwrap_or(*value)).collect::<Vec<_>>();
+        let count = (4..17).find(|count| holds(&rounded(*count)) == holds(&inputs)).unwrap_or(17);
+        self.describe(settings, state, |value| digits(value, count))
+    }
+
     /// The facts that it uses, as `name = value`, with `show` writing each number.
-    pub fn describe(&self, settings: &Settings, state: &State, show: fn(f64) -> String) -> String {
+    pub fn describe(&self, settings: &Settings, state: &State, show: impl Fn(f64) -> String) -> String {
         let described = |(name, _): &(String, Shape)| match self.fact(name, settings, state) {
             Some(Array { shape: Shape::Number, values }) if values[0].is_finite() => {
                 format!("{name} = {}", show(values[0]))
             }
             Some(Array { shape: Shape::Number, .. }) | None => format!("{name} has no value"),
             Some(Array { shape: Shape::Vector(..=6), values }) => {
-                format!("{name} = [{}]", values.into_iter().map(show).collect::<Vec<_>>().join(", "))
+                format!("{name} = [{}]", values.into_iter().map(&show).collect::<Vec<_>>().join(", "))
             }
             Some(array) => format!("{name} {}", array.shape.described()),
         };

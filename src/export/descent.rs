@@ -210,14 +210,13 @@ fn task(challenge: &Challenge, form: &dyn Form) -> String {
         Goal::Condition { condition, hold } => Line::plain("Reach ")
             .and(condition.text(), Role::Code)
             .and(format!(" on each of the last {}.", plural(*hold, "step")), Role::Plain),
-        Goal::Matches(_) => Line::plain(format!(
-            "Take the same steps as {}, from any start and at any rate.",
-            challenge.matched_name().unwrap_or_default()
-        )),
+        Goal::Matches { .. } => {
+            Line::plain(format!("Take the same steps as {}, from any start and at any rate.", challenge.matched_name()))
+        }
     };
     let free = format!(" You may change {}.", list(&challenge.adjust, "and"));
     let forbidden =
-        (!challenge.forbid.is_empty()).then(|| format!(" You may not use {}.", list(&challenge.forbid, "or")));
+        (!challenge.forbid.is_empty()).then(|| format!(" You may not use {}.", challenge.forbidden_in_words()));
     form.paragraph(&goal.and(free + &forbidden.unwrap_or_default(), Role::Plain))
 }
 

@@ -3,27 +3,30 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::document::Place;
 use super::raw;
 use super::reader::Reader;
-use crate::descent::{Changes, Key, Measure, Run, SLICE, Settings};
+use crate::descent::{Changes, Fault, Key, LossKey, Measure, Run, SLICE, Settings};
 use crate::diagnostic::Diagnostic;
-use crate::formula::TermKind;
-use crate::notation::short;
+use crate::formula::{Formula, TermKind};
+use crate::notation::{count, list};
 use crate::prose::Prose;
 use crate::tutor::Matching;
 
 /// Each held step may take a pass over all the rows to judge.
 const MAX_HOLD: u64 = 10_000;
 /// To forbid one name of a pair is to forbid both.
-const SAME_NAMES: [[&str; 2]; 3] = [["theta", "θ"], ["rate", "η"], ["g", "gradient"]];
+const SAME_NAMES: [[&str; 2]; 3] = [["theta", "θ"], ["rate", "η"], GRADIENT];
+const GRADIENT: [&str; 2] = ["g", "gradient"];
 
 #[derive(Debug)]
 pub struct Challenge {
     pub goal: Goal,
     /// The keys, or parts of keys, that the learner may change.
     pub adjust: Vec<String>,
-    /// The names that the learner's rule may not use.
+    /// The names that the learner's rule or loss may not use.
     pub forbid: Vec<String>,
     pub hints: Vec<Prose>,
     pub solution: Changes,
@@ -33,8 +36,14 @@ pub struct Challenge {
 pub enum Goal {
     /// The condition must hold on so many last steps of the run.
     Condition { condition: Measure, hold: u64 },
-    /// The run must take the steps that these settings take.
-    Matches(Arc<Settings>),
+    /// The run must take the steps that the reference takes.
+    Matches {
+        reference: Arc<Settings>,
+        /// Whether it differs from the cell's settings only in its method.
+        is_method_alone: bool,
+        /// Whether its rule is the one that the cell writes out for the learner to start from.
+        has_given_rule: bool,
+    },
 }
 
 /// The judging of one run. On a large table it may take seconds, so it goes a step at a time.
@@ -77,39 +86,57 @@ impl Challenge {
     }
 
     /// What must be matched, in words that do not give it away.
-    pub fn matched_name(&self) -> Option<String> {
-        let Goal::Matches(reference) = &self.goal else { return None };
-        Some(match reference.built_in().filter(|_| self.adjust == ["update"]) {
-            Some(_) if reference.is_plain() => "plain descent".to_owned(),
-            Some(method) => method.name.clone(),
-            None => "the intended run".to_owned(),
+    pub fn matched_name(&self) -> &str {
+        let Goal::Matches { reference, is_method_alone: true, .. } = &self.goal else { return "the intended run" };
+        match reference.built_in().filter(|_| self.adjust == ["update"]) {
+            Some(_) if reference.is_plain() => "plain descent",
+            Some(method) => &method.name,
+            None => "the intended run",
+        }
+    }
+
+    pub fn forbidden_in_words(&self) -> String {
+        let names =
+            self.forbid.iter().map(|name| if GRADIENT.contains(&name.as_str()) { "the built-in slope" } else { name });
+        list(names.collect::<IndexSet<_>>(), "or")
+    }
+
+    /// The first use of a forbidden name in a rule or a loss that is the learner's to write.
+    pub fn forbidden_name(&self, settings: &Settings) -> Option<Fault> {
+        let rule = settings.rule().filter(|_| self.allows("update"));
+        let in_rule = rule
+            .into_iter()
+            .flat_map(|rule| &rule.lines)
+            .find_map(|line| Some(Fault::new("update", line.locate(self.forbidden_in(&line.value, "rule")?))));
+        in_rule.or_else(|| {
+            let Some(LossKey::Formula(text)) = settings.keys.loss.as_ref().filter(|_| self.allows("loss")) else {
+                return None;
+            };
+            let loss = Formula::parse_among(text, &|name| settings.keys.own_names().any(|own| own == name)).ok()?;
+            Some(Fault::new("loss", self.forbidden_in(&loss, "loss")?))
         })
     }
 
-    /// The first use in the settings' rule of a name that is forbidden. Its span counts in the rule's text.
-    pub fn forbidden_name(&self, settings: &Settings) -> Option<Diagnostic> {
+    fn forbidden_in(&self, formula: &Formula, what: &str) -> Option<Diagnostic> {
         let is_forbidden = |used: &str| {
             let spellings = SAME_NAMES.iter().find(|same| same.contains(&used)).map_or(&[][..], |same| &same[..]);
             let whole = used.split('.').next().unwrap_or(used);
             self.forbid.iter().any(|name| name == used || name == whole || spellings.contains(&name.as_str()))
         };
-        settings.rule()?.lines.iter().find_map(|line| {
-            let (used, span) = line.value.terms().iter().find_map(|term| {
-                let used = match &term.kind {
-                    TermKind::Leaf(leaf) => leaf.name(),
-                    TermKind::Call(function) => function.name(),
-                    _ => return None,
-                };
-                is_forbidden(used).then(|| (used, term.span.clone()))
-            })?;
-            let fault = Diagnostic::error(format!("the rule may not use `{used}`")).at(span);
-            Some(line.locate(fault.help("work it out from the other names")))
+        formula.terms().iter().find_map(|term| {
+            let used = match &term.kind {
+                TermKind::Leaf(leaf) => leaf.name(),
+                TermKind::Call(function) => function.name(),
+                _ => return None,
+            };
+            let fault = || Diagnostic::error(format!("the {what} may not use `{used}`")).at(term.span.clone());
+            is_forbidden(used).then(|| fault().help("work it out from the other names"))
         })
     }
 
     /// Whether these settings have the rule that is to be matched, which the learner must not see until it is solved.
     pub fn withholds(&self, settings: &Settings) -> bool {
-        let Goal::Matches(reference) = &self.goal else { return false };
+        let Goal::Matches { reference, has_given_rule: false, .. } = &self.goal else { return false };
         let is_asked_for = self.allows("update") || self.allows("method");
         is_asked_for
             && (&settings.keys.update, settings.built_in().map(|method| &method.name))
@@ -119,10 +146,10 @@ impl Challenge {
     /// Starts to judge a run that stands at its end.
     pub fn check(&self, run: &Run) -> GoalCheck {
         if let Some(fault) = self.forbidden_name(run.settings()) {
-            return GoalCheck::Missed(format!("In this challenge, {}.", fault.message));
+            return GoalCheck::Missed(format!("In this challenge, {}.", fault.diagnostic.message));
         }
         match &self.goal {
-            Goal::Matches(reference) => {
+            Goal::Matches { reference, .. } => {
                 GoalCheck::Matching(Box::new(Matching::new(reference.clone(), run.settings().clone())))
             }
             Goal::Condition { hold, .. } => {
@@ -146,7 +173,10 @@ impl Challenge {
                 }
                 steps.start += 1;
                 if !self.holds_now(copy) {
-                    *check = GoalCheck::Done(false);
+                    let (step, standing) = (count(copy.step()), self.standing(copy).unwrap_or_default());
+                    *check = GoalCheck::Missed(format!(
+                        "The goal holds at the end, but not at step {step}, where {standing}."
+                    ));
                 } else if steps.is_empty() {
                     *check = GoalCheck::Done(true);
                 }
@@ -180,7 +210,7 @@ impl Challenge {
     /// The values that a condition speaks of, where the run stands.
     pub fn standing(&self, run: &Run) -> Option<String> {
         let Goal::Condition { condition, .. } = &self.goal else { return None };
-        Some(condition.describe(run.settings(), run.state(), short))
+        Some(condition.describe_briefly(run.settings(), run.state()))
     }
 }
 
@@ -207,8 +237,8 @@ impl Reader<'_> {
             hints,
             solution: raw.solution.clone(),
         };
-        if raw.forbid.is_some() && !challenge.allows("update") {
-            let fault = Diagnostic::error("`forbid` has no effect here: the learner writes no rule");
+        if raw.forbid.is_some() && !challenge.allows("update") && !challenge.allows("loss") {
+            let fault = Diagnostic::error("`forbid` has no effect here: the learner writes no rule and no loss");
             self.faults.push(place.get("forbid").at_key(fault.help("add \"update\" to `adjust`, or remove it")));
         }
         let given = main.spelled_out().entries();
@@ -235,7 +265,13 @@ impl Reader<'_> {
                 return Some(Goal::Condition { condition, hold: hold.unwrap_or(1) });
             }
             (None, Some(changes), None) => {
-                return self.settings(main, changes, &place.get("matches")).map(Goal::Matches);
+                let reference = self.settings(main, changes, &place.get("matches"))?;
+                let is_of_method = |key: &String| {
+                    key == "method" || reference.built_in().is_some_and(|method| method.keys.contains_key(key))
+                };
+                let is_method_alone = changes.entries().keys().all(is_of_method);
+                let has_given_rule = main.keys.update.is_some() && main.keys.update == reference.keys.update;
+                return Some(Goal::Matches { reference, is_method_alone, has_given_rule });
             }
             (Some(_), None, _) => {
                 let help = "it is the number of last steps that must meet the goal";
@@ -258,7 +294,7 @@ impl Reader<'_> {
             self.seek(&mut run, u64::MAX);
             run
         });
-        if let Goal::Matches(reference) = &challenge.goal
+        if let Goal::Matches { reference, .. } = &challenge.goal
             && !Matching::can_compare(reference)
         {
             let message = "this cannot be matched: its very first step fails, or depends on rounding";
@@ -275,15 +311,11 @@ impl Reader<'_> {
             };
             self.error(&place.get(key), message, help);
         }
-        let reason = match (challenge.checked(&solved), solved.ending().map(|ending| ending.status()), &challenge.goal)
-        {
-            (GoalCheck::Done(true), ..) => return,
-            (GoalCheck::Missed(reason), ..) => format!("\"{reason}\""),
-            (_, Some(status), _) if status.is_failure() => {
+        let reason = match (challenge.checked(&solved), solved.ending().map(|ending| ending.status())) {
+            (GoalCheck::Done(true), _) => return,
+            (GoalCheck::Missed(reason), _) => format!("\"{reason}\""),
+            (_, Some(status)) if status.is_failure() => {
                 format!("its run ends as \"{}\" at step {}", status.name(), solved.step())
-            }
-            (.., Goal::Condition { hold, .. }) if challenge.holds_now(&solved) => {
-                format!("the goal holds at the end, but not on all of the last {hold} steps")
             }
             _ => format!("at its last step, {}", challenge.standing(&solved).unwrap_or_default()),
         };

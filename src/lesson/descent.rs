@@ -71,7 +71,7 @@ impl Reader<'_> {
             cell.challenge.iter().flat_map(|challenge| challenge.matches.iter().chain([&challenge.solution]));
         let heirs: Vec<&Changes> = compared.iter().map(|compare| &compare.keys).chain(solution).collect();
         self.report_ignored(&raw.keys, &heirs, &here);
-        let main = self.build(None, &raw.keys, &here)?;
+        let main = self.build(None, &raw.keys, &heirs, &here)?;
         let is_outside =
             |entry: usize| main.bounds.as_ref().is_some_and(|bounds| !bounds[entry].contains(main.start()[entry]));
         for own in main.parameters().iter().filter(|own| own.entries().any(is_outside)) {
@@ -134,7 +134,7 @@ impl Reader<'_> {
     /// The settings that a change to `base` gives.
     pub fn settings(&mut self, base: &Settings, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
         self.report_ignored(&base.keys.with(keys), &[], place);
-        self.build(Some(base), keys, place)
+        self.build(Some(base), keys, &[], place)
     }
 
     /// Reports each key at this place that has no effect among `all`, nor on any run that inherits it.
@@ -154,8 +154,14 @@ impl Reader<'_> {
         }
     }
 
-    /// The settings that some keys give, by themselves or as a change to `base`.
-    fn build(&mut self, base: Option<&Settings>, keys: &Changes, place: &Place) -> Option<Arc<Settings>> {
+    /// The settings that some keys give, by themselves or as a change to `base`. `heirs` are the changes that build on them.
+    fn build(
+        &mut self,
+        base: Option<&Settings>,
+        keys: &Changes,
+        heirs: &[&Changes],
+        place: &Place,
+    ) -> Option<Arc<Settings>> {
         let all = base.map_or_else(|| keys.clone(), |base| base.keys.with(keys));
         if all.tables().any(|table| self.broken_tables.contains(table)) {
             return None;
@@ -183,7 +189,11 @@ impl Reader<'_> {
         if let Some(warning) = target_in_model(&settings, Diagnostic::warning).filter(|_| keys.model.is_some()) {
             self.report(&place.get("model"), warning);
         }
-        for (key, name) in keys.unused(&settings.keys) {
+        let mut unused = keys.unused(&settings.keys);
+        for heir in heirs {
+            unused.retain(|name| keys.unused(&settings.keys.with(heir)).contains(name));
+        }
+        for (key, name) in unused {
             // In a change, such a name is a slip that would leave the run as it was.
             let fault = if base.is_some() { Diagnostic::error } else { Diagnostic::warning }(format!(
                 "no formula uses `{name}`"

@@ -7,6 +7,7 @@ use super::command::{Action, CONFIRM, PRACTISE};
 use super::dialog::{Dialog, Page};
 use super::key::Key;
 use super::notice::Notice;
+use super::quiz::OpenQuiz;
 use super::response::{Effect, Response};
 use super::state::Notebook;
 use super::view;
@@ -64,6 +65,16 @@ impl Notebook {
     }
 
     fn cell_key(&mut self, key: Key) -> Response {
+        // Beside a descent digits count steps, until the key after them shows that they are the start of an answer.
+        if let (Some(count), CONFIRM | Key::Char('.' | ',' | '/' | '*')) = (self.count, key)
+            && let Some(field) =
+                self.open.quiz.as_mut().filter(|quiz| !quiz.is_over()).and_then(OpenQuiz::field_for_paste)
+        {
+            field.paste(&count.to_string());
+            field.key(key);
+            self.count = None;
+            return Response::Handled;
+        }
         let response = self.open.quiz_key(key);
         if !matches!(response, Response::Ignored) {
             // A quiz that has just been answered may have grown past the screen, and its newest lines matter most.

@@ -181,8 +181,7 @@ impl fmt::Display for Notice {
 
 /// A fault as a sentence for the screen.
 pub fn sentence(fault: &Diagnostic) -> String {
+    // It may start with the learner's own name, where `v` and `V` differ, so it gets no capital.
     let text = fault.sentence();
-    let mut characters = text.chars();
-    let capital = characters.next().into_iter().flat_map(char::to_uppercase);
-    capital.chain(characters).chain((!text.ends_with('?')).then_some('.')).collect()
+    format!("✗ {text}{}", if text.ends_with('?') { "" } else { "." })
 }

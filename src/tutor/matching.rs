@@ -12,7 +12,7 @@ use crate::descent::{Changes, RateKey, Run, Settings, Step};
 use crate::formula::Function;
 use crate::notation::{Charset, digits, short, symbol};
 
-pub const MATCHED_STEPS: u64 = 20;
+const MATCHED_STEPS: u64 = 20;
 /// Two values agree if they differ by no more than this share of their size.
 const TOLERANCE: f64 = 1e-6;
 /// A second run of the reference starts this share away. If that grows to a tenth of the tolerance, so could rounding.
@@ -95,7 +95,8 @@ impl Trial {
             let entries = settings.start().iter().zip(&offsets).zip(self::offsets(reference, !seed, nudge));
             let mut start: Vec<f64> = entries.map(|((start, offset), nudge)| start + offset + nudge).collect();
             if spread > 0.0 {
-                settings.clamp(&mut start);
+                reference.clamp(&mut start);
+                learner.clamp(&mut start);
             }
             let rate = settings.keys.rate.as_ref().map(|rate| match rate {
                 RateKey::Number(rate) => RateKey::Number(factor * rate),
@@ -168,7 +169,12 @@ impl Trial {
         let opening = format!("At step {}, {name} {verb} {got}, but should go to {want}.", step.after.step);
 
         // A slip may be made for one parameter and not for another.
-        let slips = Mistake::all_landings(self.wanted.settings(), step, before_last);
+        let mut slips = Mistake::all_landings(self.wanted.settings(), step, before_last);
+        // A miss that is barely past the slack is also near any slip that makes little difference.
+        let miss = (given[entry] - wanted[entry]).abs();
+        slips.retain(|(_, point)| (given[entry] - point[entry]).abs() <= 1e-3 * miss);
+        let is_slope_given = self.given.settings().rule().is_none_or(|rule| rule.reads_gradient());
+        slips.retain(|(mistake, _)| !(is_slope_given && mistake.is_in_the_slope()));
         let in_all = slips.iter().find(|(_, point)| (0..given.len()).all(|entry| is_at(point, entry)));
         let in_part = || {
             slips.iter().find(|(_, point)| (0..given.len()).all(|entry| is_at(point, entry) || is_at(wanted, entry)))
@@ -233,6 +239,21 @@ mod tests {
         for (cost, reference, rule) in cases {
             assert_eq!(verdict(cost, reference, rule), Ok(()), "{rule}");
         }
+    }
+
+    #[test]
+    fn a_projection_matches_bounds_and_a_tiny_miss_is_blamed_on_no_slip() {
+        let bounded = "bounds = { x = [9, 11] }";
+        assert_eq!(verdict(VALLEY, bounded, "theta -= rate*g; x = min(11, max(9, x))"), Ok(()));
+        let cost = "function = '(x^2 + 10*y^2 + x*y/1e5)/2e3'\nstart = { x = 1, y = 1 }\nrate = 0.05";
+        let miss = verdict(cost, "method = 'rmsprop'", "s = 0.99*s + 0.01*g^2; theta -= rate*g/sqrt(s)").unwrap_err();
+        assert!(miss.starts_with("At step 1") && !miss.contains("You get that"), "{miss}");
+    }
+
+    #[test]
+    fn a_rule_that_is_given_its_slope_is_not_blamed_for_working_it_out_wrongly() {
+        let miss = verdict(LINE, "update = 'theta -= rate*g*min(1, 9/norm(g))'", "theta -= rate*g*9/norm(g)");
+        assert!(miss.as_ref().unwrap_err().contains("points the right way"), "{miss:?}");
     }
 
     #[test]

@@ -76,6 +76,14 @@ impl Learner {
         self
     }
 
+    /// Presses ↓ as far as the cell of this number.
+    fn goes_to(&mut self, cell: usize) -> &mut Self {
+        while !self.screen().contains(&format!("cell {cell} of")) {
+            self.press(Key::Down);
+        }
+        self
+    }
+
     fn buffer(&self) -> Buffer {
         let backend = TestBackend::new(self.0.setup.columns as u16, self.0.setup.rows as u16);
         ratatui::Terminal::new(backend)

@@ -108,7 +108,7 @@ fn a_full_disk_spares_an_old_handout_and_leaves_no_empty_file() {
     for command in [&["export", "course", "-o", "course/old.md"][..], &["new", "course/new.toml"]] {
         assert_eq!(desk.start_on_a_full_disk(command).wait_for("cannot write").exit_code(), 1);
     }
-    desk.start_on_a_full_disk(&["try", "x^2"]).wait_for_step(0).send("wcourse/mine\r").wait_for("Cannot write");
+    desk.start_on_a_full_disk(&["try", "x^2"]).wait_for_step(0).send("wcourse/mine\r").wait_for("cannot write");
     assert_eq!(fs::read_to_string(desk.path("course/old.md")).unwrap(), "old");
     assert_eq!(fs::read_dir(desk.path("course")).unwrap().count(), 2);
 }

@@ -129,7 +129,7 @@ keys! {
     bounds: IndexMap<String, [f64; 2]>, "m=0..inf", rank 21, needs Nothing, off "..";
     /// A built-in update rule. The default is gd, plain descent.
     method: MethodName, "NAME", rank 7, needs Nothing;
-    /// An update rule of your own: lines that assign `theta` or a parameter, from its gradient `g` and the `rate`.
+    /// An update rule of your own: lines that give a parameter, or all of them as `theta`, a new value.
     update: String, "theta=theta-rate*g", rank 9, needs Nothing;
     /// Each step is the slope times this: a number, or a formula in `t`, the steps taken so far, such as 1/(t + 10).
     rate: RateKey, "0.1", rank 0, needs Nothing;
@@ -221,13 +221,19 @@ impl Changes {
         self.update.is_none().then(|| self.method.unwrap_or_default())
     }
 
+    /// Whether a start is a formula, which may draw numbers.
+    pub fn has_drawn_start(&self) -> bool {
+        self.start.iter().flatten().any(|(_, start)| matches!(start, Given::Formula(_)))
+    }
+
     /// Why `key` has no effect beside these keys, if it has none.
     pub fn ignores(&self, key: &str) -> Option<String> {
-        let has_draws = || self.start.iter().flatten().any(|(_, start)| matches!(start, Given::Formula(_)));
         let (is_met, reason) = match Key::find(key)?.needs {
             Needs::Nothing => return None,
             Needs::Data => (self.data.is_some(), "it needs `data`".to_owned()),
-            Needs::DataOrDraws => (self.data.is_some() || has_draws(), "it needs `data`, or a drawn start".to_owned()),
+            Needs::DataOrDraws => {
+                (self.data.is_some() || self.has_drawn_start(), "it needs `data`, or a drawn start".to_owned())
+            }
             Needs::Model => (self.model.is_some(), "it needs a `model`".to_owned()),
             Needs::ItsMethod => {
                 let owners = list(methods_with(key).map(|method| format!("\"{}\"", method.name)), "or");

@@ -108,11 +108,15 @@ impl Reader<'_> {
         if loss.kind() != Loss::Written {
             return Formula::parse(text).ok();
         }
-        if !text.contains("prediction") {
+        let is_word = text.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter));
+        if !text.contains("prediction") && !is_word {
+            let help = "write it in `prediction` and `target`, as in `abs(prediction - target)`";
+            self.faults.push(Fault::error("loss", "this loss does not use the `prediction`", help));
+            return None;
+        } else if !text.contains("prediction") {
             let fault = Diagnostic::error(format!("`loss` cannot be \"{}\"", &text[..text.floor_char_boundary(40)]));
-            let mut fault = choose_from(fault, text, &["squared", "absolute", "logistic", "softmax"]);
-            fault.help.iter_mut().for_each(|help| help.push_str(" A formula in `prediction` and `target` serves too"));
-            self.faults.push(Fault::new("loss", fault));
+            self.faults
+                .push(Fault::new("loss", choose_from(fault, text, &["squared", "absolute", "logistic", "softmax"])));
             return None;
         }
         self.read("loss", text, &[&["prediction", "target"], names].concat(), true)

@@ -330,7 +330,9 @@ impl Parser<'_> {
                 Err(Diagnostic::error("this bracket is never closed").at(open).help(closing))
             }
             Token::Comma => {
-                Err(self.fault("a comma cannot stand here").help("write numbers like 1234.5, with a decimal point"))
+                let help =
+                    "write a number like 1234.5, with a decimal point, and a list like [x, y], in square brackets";
+                Err(self.fault("a comma cannot stand here").help(help))
             }
             _ => Err(self.fault("a sign is missing before this").help(match &self.tokens[self.at - 1].0 {
                 _ if *wanted == Token::CloseSquare => "put commas between the entries of a list".to_owned(),

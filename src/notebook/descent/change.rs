@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::kiosk;
+use super::narration::is_alike;
 use super::state::OpenDescent;
 use crate::descent::{Changes, Fault, Settings};
 use crate::diagnostic::Diagnostic;
@@ -14,7 +15,7 @@ use crate::notebook::response::Response;
 /// The longest old value that labels the run which it gave.
 const LONGEST_LABEL: usize = 12;
 
-pub fn is_same(first: &Settings, second: &Settings) -> bool {
+fn is_same(first: &Settings, second: &Settings) -> bool {
     first.spelled_out() == second.spelled_out()
 }
 
@@ -42,9 +43,9 @@ impl OpenDescent {
         if self.is_kiosk {
             kiosk::check_rule(own, &settings)?;
         }
-        let challenge = self.descent.challenge.as_ref().filter(|_| changes.update.is_some());
+        let challenge = self.descent.challenge.as_ref().filter(|_| changes.update.is_some() || changes.loss.is_some());
         if let Some(fault) = challenge.and_then(|challenge| challenge.forbidden_name(&settings)) {
-            return Err(Fault::new("update", fault));
+            return Err(fault);
         }
         if !is_same(&settings, self.settings()) {
             self.replace_run(changes, settings);
@@ -67,7 +68,7 @@ impl OpenDescent {
         let label = self.label_before(changes);
         self.record_change(changes, &settings);
         // A note that was written for these settings answers the hint that led to them.
-        if self.descent.notes.iter().flat_map(|note| &note.when).any(|(_, noted)| is_same(noted, &settings)) {
+        if self.descent.notes.iter().flat_map(|note| &note.when).any(|(_, noted)| is_alike(noted, &settings)) {
             self.hint = None;
         }
         let old = self.runs.swap(self.runs.focus, Arc::new(settings));

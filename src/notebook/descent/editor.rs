@@ -132,7 +132,9 @@ fn rows(settings: &Settings) -> Vec<Row> {
             rows.push(Row::new(&key, "", Some(word)));
         }
     }
-    rows.sort_by_key(|row| Key::find(&row.key).map(|key| key.rank));
+    // The seed belongs with the start that it draws.
+    let ranked_as = |key| if key == "seed" && settings.keys.has_drawn_start() { "start" } else { key };
+    rows.sort_by_key(|row| Key::find(&row.key).and_then(|key| Key::find(ranked_as(key.name))).map(|key| key.rank));
     rows.extend(["constants", "define"].map(|key| Row::new(key, "", Some("add one, as name = value"))));
     rows
 }

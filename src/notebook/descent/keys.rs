@@ -91,6 +91,7 @@ impl OpenDescent {
                 return self.guess_key(key);
             }
             CONFIRM if self.is_due_to_guess() => self.open_guess(true),
+            CANCEL if !is_counting && self.hint.is_some() && self.inspector.is_none() => self.hint = None,
             CANCEL if !is_counting => (self.charts.is_zoomed, self.table, self.inspector) = (false, None, None),
             _ => return Response::Ignored,
         }

@@ -1,7 +1,7 @@
 //! What stands above the charts: the cell's text, a note or a hint.
 
-use super::change::is_same;
 use super::state::OpenDescent;
+use crate::descent::Settings;
 use crate::notebook::notice::Notice;
 use crate::notebook::response::Response;
 use crate::prose::Prose;
@@ -12,6 +12,16 @@ pub enum Narration {
     Text,
     Note(usize),
     Hint(usize),
+}
+
+/// Whether a note on the one set of settings suits the other: they differ at most in the spaces in their formulas.
+pub(super) fn is_alike(first: &Settings, second: &Settings) -> bool {
+    let [first, second] = [first, second].map(|settings| {
+        let mut entries = settings.spelled_out().entries();
+        entries.values_mut().for_each(|text| *text = text.trim().replace(' ', "").replace('\n', ";"));
+        entries
+    });
+    first == second
 }
 
 impl OpenDescent {
@@ -33,7 +43,7 @@ impl OpenDescent {
     /// The indices of the notes that were written for the present settings, in the order of their steps.
     fn notes(&self) -> Vec<usize> {
         let applies = |note: &usize| match &self.descent.notes[*note].when {
-            Some((_, settings)) => is_same(settings, self.runs.main().settings()),
+            Some((_, settings)) => is_alike(settings, self.runs.main().settings()),
             None => !self.is_changed(),
         };
         (0..self.descent.notes.len()).filter(applies).collect()

@@ -9,7 +9,7 @@ use super::screen::Screen;
 use super::{details, editor, inspector, passes, quiz, tables};
 use crate::descent::Search;
 use crate::lesson::{Challenge, Goal};
-use crate::notation::{Charset, Line, Role, Theme, list, plural, short, with_symbols};
+use crate::notation::{Charset, Line, Role, Theme, plural, short, with_symbols};
 use crate::notebook::command::Action;
 use crate::notebook::descent::{Mode, Narration, OpenDescent};
 use crate::notebook::state::Notebook;
@@ -95,13 +95,11 @@ fn goal(open: &OpenDescent, challenge: &Challenge, area: Rect, charset: Charset)
             let held = if *hold > 1 { format!(", last {hold} steps") } else { String::new() };
             goal.and(with_symbols(condition.text()), Role::Maths).and(held, Role::Plain)
         }
-        Goal::Matches(_) => {
-            goal.and(format!("the steps of {}", challenge.matched_name().unwrap_or_default()), Role::Plain)
-        }
+        Goal::Matches { .. } => goal.and(format!("the steps of {}", challenge.matched_name()), Role::Plain),
     };
-    let without = (!challenge.forbid.is_empty()).then(|| format!(", without {}", list(&challenge.forbid, "or")));
-    let goal = goal.and(without.unwrap_or_default(), Role::Plain);
     let columns = usize::from(area.width).saturating_sub(standing.spelled(charset).width() + 2);
+    let without = goal.clone().and(format!(", without {}", challenge.forbidden_in_words()), Role::Plain);
+    let goal = if challenge.forbid.is_empty() || without.spelled(charset).width() > columns { goal } else { without };
     goal.fitted(columns, charset).and("  ", Role::Plain).join(&standing)
 }
 
@@ -117,6 +115,7 @@ fn status(open: &OpenDescent, has_values: bool, area: Rect, charset: Charset) ->
 
     let rate = match settings.rate.fixed().filter(|_| matches!(settings.search(), None | Some(Search::Newton))) {
         Some(rate) => tables::named("rate", short(rate)),
+        None if settings.search() == Some(Search::DoubleHalve) => steady("next rate", short(run.rate())),
         None => steady("rate", short(run.rate())),
     };
     let mut items =

@@ -33,7 +33,7 @@ pub fn render(notebook: &Notebook, open: &OpenDescent, area: Rect, screen: &mut 
         (Some((_, field)), _) => field.fault().map(|fault| Line::new(sentence(fault), Role::Bad)),
         (None, _) if let Some(news) = news(open) => Some(news),
         (None, Some(question)) if question.choices().is_some() => {
-            screen.lines(&quiz::choices(question, prose_columns(area), screen.charset), area);
+            screen.lines(&quiz::choices_under_charts(question, prose_columns(area), screen.charset), area);
             return false;
         }
         (None, Some(question)) => Some(quiz::prompt(question)),

@@ -23,7 +23,7 @@ pub fn render(open: &OpenDescent, editor: &Editor, area: Rect, screen: &mut Scre
     let help = match (fault, typed_line.and_then(rule_line_latex)) {
         (Some(fault), _) => Line::new(sentence(fault), Role::Bad),
         (None, Some(latex)) => read_as(&latex, area.width.into(), screen.charset),
-        (None, None) => Line::new(meaning(editor), Role::Faint),
+        (None, None) => Line::new(meaning(editor, area.height > 14), Role::Faint),
     };
     // A tall panel is as high as its list, with a blank row before the help.
     let (gap, help_rows) =
@@ -63,11 +63,12 @@ fn value(editor: &Editor, index: usize) -> Line {
     }
 }
 
-/// What the chosen setting means, and the words that it takes.
-fn meaning(editor: &Editor) -> String {
+/// What the chosen setting means, and the words that it takes. A low panel has room for only one of the two.
+fn meaning(editor: &Editor, is_tall: bool) -> String {
     let meaning = Key::find(&editor.row().key).map(|key| key.meaning.replace('`', "")).unwrap_or_default();
     match editor.row().choices() {
         choices if choices.is_empty() => meaning,
-        choices => format!("{meaning} Choose from {}.", list(choices, "and")),
+        choices if is_tall => format!("{meaning} Choose from {}.", list(choices, "and")),
+        choices => format!("Choose from {}.", list(choices, "and")),
     }
 }

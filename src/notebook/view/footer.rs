@@ -181,6 +181,7 @@ fn for_descent(open: &OpenDescent) -> Vec<Offer> {
         when(is_playing, Faster),
         worded(open.inspector.is_some(), Inspect, "close"),
         when(is_solution_on_show, UseSolution),
+        (open.hint.is_some() && open.inspector.is_none()).then(|| key(CANCEL, "the task")),
         worded(open.is_by_hand() && can_edit, MoveStart, "move by hand"),
         worded(!can_step && !open.notes_missed().is_empty(), NextNote, "skipped notes"),
         worded(

@@ -98,7 +98,8 @@ impl Rows {
         };
         let (charset, question) = (notebook.setup.charset, notebook.open.open_question());
         let is_quiet = matches!(open.mode, Mode::Stepping) && open.verdict.is_none() && question.is_none();
-        let choices = question.map_or(0, |question| quiz::choices(question, prose_columns(cell), charset).len() as u16);
+        let choices = question
+            .map_or(0, |question| quiz::choices_under_charts(question, prose_columns(cell), charset).len() as u16);
         let details = match &open.mode {
             _ if has_editor => (cell.height * 2 / 5).clamp(5, 14),
             _ if is_covered && is_quiet => 0,

@@ -1,7 +1,7 @@
 //! A quiz's lines: its choices or typed answers, and what the last answer teaches.
 
 use crate::lesson::{Answer, Choices};
-use crate::notation::{Charset, Line, Role, list, with_symbols};
+use crate::notation::{Charset, Line, Role, aligned, list, with_symbols};
 use crate::notebook::command::{Action, CONFIRM};
 use crate::notebook::notice::sentence;
 use crate::notebook::quiz::{OpenQuiz, Submission};
@@ -9,6 +9,8 @@ use crate::prose::Prose;
 
 /// The typed answers that stay in view.
 const MOST_TYPED: usize = 3;
+/// More choices than these take rows from a descent's charts, unless they stand side by side.
+const ROWS_UNDER_CHARTS: usize = 4;
 
 /// What stands above a descent's charts. The question stays until it is settled, and what the quiz has to say takes
 /// the place of the cell's prose. A note that comes later is shown again.
@@ -37,8 +39,20 @@ pub fn answers(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
     latest.map(|given| mark(given.mark.is_right, charset).and(&given.text, Role::Plain)).chain(prompt).collect()
 }
 
-/// No lines if the answer is typed.
-pub fn choices(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
+/// The choices, in two columns if they are many and short. No lines if the answer is typed.
+pub fn choices_under_charts(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
+    let lines = choices(open, columns, charset);
+    let is_line_each = open.choices().is_some_and(|choices| choices.list.len() == lines.len());
+    if lines.len() <= ROWS_UNDER_CHARTS || !is_line_each {
+        return lines;
+    }
+    let height = lines.len().div_ceil(2);
+    let rows: Vec<Vec<Line>> = (0..height).map(|row| lines[row..].iter().step_by(height).cloned().collect()).collect();
+    let side_by_side = aligned(&rows);
+    if side_by_side.iter().all(|line| line.width() <= columns) { side_by_side } else { lines }
+}
+
+fn choices(open: &OpenQuiz, columns: usize, charset: Charset) -> Vec<Line> {
     let Some(Choices { list, needs_all, .. }) = open.choices() else { return Vec::new() };
     let mut lines = Vec::new();
     for (index, choice) in list.iter().enumerate() {

@@ -126,7 +126,7 @@ impl NumberKey {
         // A whole number may be one that the learner never meant as rounded.
         let is_enough = has_digits(ENOUGH_DIGITS) && (typed.rounding < 0.5 || has_digits(ENOUGH_DIGITS + 1.0));
         let is_far = miss > 0.12 * wanted.abs()
-            || (typed.rounding >= 0.5 && wanted.fract() == 0.0 && !has_digits(ENOUGH_DIGITS));
+            || (typed.rounding >= 0.5 && !has_digits(if wanted.fract() == 0.0 { ENOUGH_DIGITS } else { 2.0 }));
         match self.is_equal(typed.value, wanted) {
             true => Nearness::Equal,
             false if is_rounded && is_enough && self.within.is_none() && wanted.fract() != 0.0 => Nearness::Rounded,

@@ -75,6 +75,14 @@ impl Mistake {
         Self::OF_ANY_RULE.iter().take_while(|mistake| **mistake != ForgotBound).any(|mistake| *mistake == self)
     }
 
+    /// Whether it is made in working out the slope, and not in using it.
+    pub(in crate::tutor) fn is_in_the_slope(self) -> bool {
+        matches!(
+            self,
+            SumForMean | MeanForSum | ForgotColumn | LostHalf | LostTwo | OneAtATime | ForgotPenalty | AllRows
+        )
+    }
+
     /// What was done, and what to do instead. It follows "You get your answer".
     pub(in crate::tutor) fn lesson(self) -> &'static str {
         match self {
@@ -96,7 +104,7 @@ impl Mistake {
             UnhalvedRate => "at the full rate. The cost does not fall enough there, so the rate shrinks until it does.",
             OfTheRule(lesson) => lesson,
             ForgotMemory => "by starting from 0. The rule keeps what it worked out in the last step, and builds on it.",
-            PlainStep => "from a plain step. This method does more with the slope than multiply it by the rate.",
+            PlainStep => "from a plain step. This rule does more than subtract the rate times the slope.",
             ForgotPenalty => "without the penalty. Its slope is added to that of the rows.",
             AllRows => "from all of the rows. This step sees only its own batch.",
             OldRate => "with the last step's rate. The rate has changed since.",

@@ -1,7 +1,9 @@
 //! Typed formulas, several numbers, select-all, hints, numbers that vary, rules to match, and the passes.
 
 use std::collections::HashSet;
+use std::path::Path;
 
+use downhill::lesson::{Depth, read};
 use downhill::notebook::Notebook;
 use downhill::progress::Outcome;
 
@@ -29,7 +31,7 @@ impl Learner {
 fn a_formula_is_shown_back_as_it_is_typed_and_a_typing_error_costs_no_attempt() {
     let mut learner = Learner::at(SLOPE);
     learner.sees("a formula in w, x, b and y").types("⏎⏎").sees("Nothing was typed");
-    learner.types("⏎wx^2 + bx").sees("reads as: w · x² + b · x").types(" - z⏎").sees("Unknown name");
+    learner.types("⏎wx^2 + bx").sees("reads as: w · x² + b · x").types(" - z⏎").sees("unknown name");
     assert_eq!(learner.outcome(), Outcome::NotTried);
     learner.press(downhill::notebook::Key::Backspace);
     learner.types("xy⏎").sees("Right.");
@@ -86,7 +88,7 @@ fn each_learner_has_numbers_of_their_own_and_keeps_them() {
     learner.0.setup.seed = 99;
     assert_eq!(learner.reopened().drawn_number(), x0);
 
-    learner.types("⏎next⏎").sees("Unknown name").types(&format!("␛{}⏎", 1.5 * x0)).sees(&format!("Uphill from {x0}."));
+    learner.types("⏎next⏎").sees("unknown name").types(&format!("␛{}⏎", 1.5 * x0)).sees(&format!("Uphill from {x0}."));
     learner.types(&format!("{}⏎", x0 / 2.0)).sees("Right.").types("r").never_sees("Right.");
     assert_ne!(learner.drawn_number(), x0);
     assert_eq!(learner.reopened().outcome(), Outcome::SolvedLater);
@@ -124,7 +126,11 @@ fn a_rule_is_judged_at_once_by_its_steps_and_may_not_use_a_forbidden_name() {
     let challenge = "[cell.challenge]\nmatches = { method = 'gd' }\nadjust = ['update']\nforbid = ['g', 'gradient']\n\
         solution = { update = 'e = w*x + b - y; w -= rate*mean(e*x); b -= rate*mean(e)' }\n";
     let mut learner = Learner::at(&format!("{FIT}{challenge}{LINE}"));
-    learner.sees("the steps of plain descent, without g or gradient").types("e").sees("yours to write").types("␛ i");
+    learner
+        .sees("the steps of plain descent, without the built-in slope")
+        .types("e")
+        .sees("yours to write")
+        .types("␛ i");
     learner.never_sees("η × g").never_sees("Cost and rule").types("␛");
     learner.edits("update", "w -= rate*gradient.w").sees("may not use").types("␛");
     assert_eq!(learner.outcome(), Outcome::NotTried);
@@ -133,6 +139,62 @@ fn a_rule_is_judged_at_once_by_its_steps_and_may_not_use_a_forbidden_name() {
     learner.edits("update", "e = w*x + b - y; w -= 0.1*mean(e*x); b -= 0.1*mean(e)").sees("not at another rate");
     learner.edits("update", "e = y - w*x - b; w += rate*mean(e*x); b += rate*mean(e)").sees("Solved");
     assert_eq!(learner.reopened().outcome(), Outcome::SolvedLater);
+}
+
+#[test]
+fn a_goal_names_a_method_only_if_that_is_all_that_must_be_matched() {
+    let challenge = "[cell.challenge]\nmatches = { method = 'gd', bounds = { w = [0, 0.2] } }\n\
+        solution = { update = 'theta -= rate*g; w = min(0.2, max(0, w))' }\n";
+    Learner::at(&format!("{FIT}{challenge}{LINE}")).sees("the steps of the intended run");
+}
+
+#[test]
+fn a_loss_must_use_the_prediction_and_no_forbidden_name() {
+    let challenge = "[cell.challenge]\ngoal = 'cost < 0.01'\nadjust = ['loss', 'steps']\nforbid = ['w']\nsolution = { steps = 900 }\n";
+    let mut learner = Learner::at(&format!("{FIT}{challenge}{LINE}"));
+    learner.edits("loss", "abs(error)").sees("does not use the `prediction`").types("␛␛");
+    learner.edits("loss", "0*prediction + (w - 2)^2").sees("the loss may not use `w`");
+}
+
+#[test]
+fn digits_beside_a_descent_count_steps_or_start_the_answer() {
+    let cell = "descent = { function = 'x^2', start = { x = 1 }, rate = 0.1 }\nquiz = { question = 'Two?', answer = [12, 0.5] }";
+    Learner::at(cell).types("3 ").sees("step 3").types("12, 0.5⏎").sees("Right.");
+    Learner::at(cell).types("12⏎").sees("Your answer: 12").types(",0.5⏎").sees("Right.");
+}
+
+#[test]
+fn a_goal_that_is_not_held_names_the_step_and_a_note_ignores_spaces() {
+    // At rate 0.25 each step halves x, so the costs after steps 1 to 3 are 1/4, 1/16 and 1/64.
+    let cell = "text = 'The task.'\ndescent = { function = 'x^2', start = { x = 1 }, rate = 0.01, steps = 3 }\n\
+        note = [{ step = 3, when = { rate = '1/4 + 0*t' }, text = 'Halving.' }]\n\
+        challenge = { goal = 'cost < 0.05', hold = 2, hints = ['Bolder.'], solution = { rate = 0.5 } }";
+    let mut learner = Learner::at(cell);
+    learner.types("h").sees("Bolder.").types("␛").sees("The task.");
+    learner.edits("rate", "1/4+0*t").types("f").sees("not at step 2, where cost = 0.0625.").sees("Halving.");
+}
+
+#[test]
+fn the_rule_that_a_cell_starts_from_is_never_withheld() {
+    let challenge = "update = 'theta -= rate*g'\n[cell.challenge]\nmatches = { bounds = { w = [0, 0.2] } }\n\
+        solution = { update = 'theta -= rate*g; w = min(0.2, max(0, w))' }\n";
+    Learner::at(&format!("{FIT}{challenge}{LINE}")).types("e").sees("theta -= rate*g");
+}
+
+#[test]
+fn a_met_goal_shows_enough_digits_to_be_seen_as_met() {
+    let cell = "descent = { function = 'x', start = { x = 11.6 }, rate = 0.01, steps = 1 }\n\
+        challenge = { goal = 'cost < 11.5', solution = { rate = 0.2 } }";
+    Learner::at(cell).edits("rate", "0.1001").types("f").sees("ends with cost = 11.4999.");
+}
+
+#[test]
+fn a_constant_may_be_there_for_the_learners_rule_alone() {
+    let text = "title = 'T'\n[[cell]]\nid = 'one'\n\
+        descent = { function = 'x^2', start = { x = 1 }, rate = 0.1, constants = { beta = 0.9 } }\n\
+        challenge = { matches = { method = 'momentum' }, solution = { update = 'v = beta*v + g; x -= rate*v' } }";
+    let warnings = |text: &str| read("test", text, Path::new(""), Depth::Open).faults.len();
+    assert_eq!([warnings(text), warnings(&text.replace("beta*v", "0.9*v"))], [0, 1]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use downhill::lesson::Course;
 use downhill::notation::Charset;
-use downhill::notebook::{Key, MenuEntry, Position};
+use downhill::notebook::{MenuEntry, Position};
 use downhill::progress::Standing;
 
 use super::{Learner, PARABOLA, TOUR};
@@ -17,14 +17,12 @@ fn every_descent_of_the_course_has_thirteen_rows_of_charts_and_five_lines_under_
     for index in course.all() {
         let mut learner = Learner::of(course.open(index).unwrap(), Position::default(), Charset::Unicode);
         for cell in course.open(index).unwrap().cells.iter().enumerate().filter(|(_, cell)| cell.has_descent()) {
-            while !learner.screen().contains(&format!("cell {} of", cell.0 + 1)) {
-                learner.press(Key::Down);
-            }
-            let screen = learner.types("␛f").screen();
+            let screen = learner.goes_to(cell.0 + 1).types("␛f").screen();
             let rows: Vec<&str> = screen.lines().collect();
             let status = rows.iter().rposition(|row| row.starts_with("┃ step ") && row.contains("cost")).unwrap();
-            // A chart's title is on the row above the top of its axis, unless it is a 3-D view.
-            let top = rows.iter().position(|row| row.contains(['│', '┤'])).unwrap() - 1;
+            // A chart's title is on the row above the top of its axis. One with no axes follows a blank row.
+            let axis = rows.iter().position(|row| row.contains(['│', '┤']));
+            let top = axis.map_or_else(|| rows.iter().position(|row| *row == "┃").unwrap() + 1, |axis| axis - 1);
             assert!(status >= 18 && status - top >= 13, "{screen}");
         }
     }
