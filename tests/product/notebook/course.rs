@@ -69,3 +69,46 @@ fn the_whole_course_can_be_solved_by_keys_in_unicode() {
 fn the_whole_course_can_be_solved_by_keys_in_ascii() {
     walk_the_course(Charset::AsciiSymbols);
 }
+
+#[test]
+fn every_lesson_has_the_learner_produce_something_and_has_numbers_that_vary() {
+    let course = Course::find(None).unwrap();
+    assert_eq!(course.all().len(), 21);
+    for index in course.all() {
+        let lesson = course.open(index).unwrap();
+        let produces = |cell: &Cell| {
+            let (quiz, descent) = (cell.quiz.as_ref(), cell.descent());
+            let challenge = descent.as_ref().and_then(|descent| descent.challenge.as_ref());
+            quiz.is_some_and(|quiz| matches!(quiz.answer, Answer::Formula(_)))
+                || challenge.is_some_and(|challenge| challenge.allows("update") || challenge.allows("model"))
+                || (quiz.is_some() && descent.is_some_and(|descent| descent.display.hidden.diagnosis))
+        };
+        assert!(lesson.cells.iter().any(produces), "lesson {}", index + 1);
+        assert!(lesson.cells.iter().any(|cell| cell.drawn.is_some()), "lesson {}", index + 1);
+    }
+}
+
+#[test]
+fn at_most_a_third_of_the_challenges_fall_to_the_rate_keys_alone() {
+    let course = Course::find(None).unwrap();
+    let (mut challenges, mut fallen) = (0, Vec::new());
+    for index in course.all() {
+        let mut learner = Learner::of(course.open(index).unwrap(), Position::default(), Charset::Unicode);
+        for (number, cell) in (1..).zip(&course.open(index).unwrap().cells) {
+            let Some(descent) = cell.descent() else { continue };
+            let Some(challenge) = &descent.challenge else { continue };
+            challenges += 1;
+            if !challenge.allows("rate") {
+                continue;
+            }
+            learner.goes_to(number);
+            let mut presses = "f++++++r------".chars();
+            fallen.extend(
+                presses
+                    .find(|key| learner.types(&format!("{key}f")).screen().contains("Solved"))
+                    .map(|_| (index + 1, number)),
+            );
+        }
+    }
+    assert!(!fallen.is_empty() && 3 * fallen.len() <= challenges, "{fallen:?} of {challenges}");
+}
