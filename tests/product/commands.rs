@@ -302,3 +302,12 @@ fn try_picks_a_start_that_works_and_says_which() {
     assert_eq!(first_run(&["try", "(x - 3)^4"])["trace"][0]["parameters"]["x"], 1.0);
     assert_eq!(first_run(&["try", "cos(x - 1)"])["diagnosis"]["kind"], "local-minimum");
 }
+
+#[test]
+fn a_picked_start_has_a_way_down_to_a_minimum() {
+    for formula in ["(x - 1)^2", "abs(x - 1)", "(1 - x)^2 + 100*(y - x^2)^2"] {
+        assert!(first_run(&["try", formula])["trace"][0]["cost"].as_f64().unwrap() > 0.0, "{formula}");
+    }
+    // From 1 it fades towards 0, and its minimum is -1/sqrt(2e).
+    assert!((first_run(&["try", "x*exp(-x^2)"])["cost"].as_f64().unwrap() + 0.4289).abs() < 1e-3);
+}

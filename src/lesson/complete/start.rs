@@ -6,7 +6,7 @@ use super::rate::with_stable_rate;
 use crate::data::{draw, stream};
 use crate::descent::{Changes, Fault, Given, Objective, Run, Settings, Tables};
 use crate::formula::Function;
-use crate::tutor::diagnose;
+use crate::tutor::{Diagnosis, Kind, diagnose};
 
 /// The values that all parameters are started at, the plainest first.
 const PLAIN: [f64; 8] = [1.0, 0.5, 0.0, 2.0, -1.0, 10.0, 0.1, 0.01];
@@ -49,20 +49,20 @@ pub fn with_start(
     let objective = &first.objective;
     let chosen = match objective.fit() {
         Some(fit) if fit.is_linear() => Some(vec![0.0; names.len()]),
-        None if objective.is_quadratic() => None,
+        None if objective.is_quadratic() && objective.gradient(first.start()).iter().any(|slope| *slope != 0.0) => None,
         fit => {
             let sample = objective.sample(TRIAL_ROWS).map_or_else(|| objective.clone(), Arc::new);
             if fit.is_some() && names.len() <= MOST_SIZED {
                 starts.extend([1.0, 0.01].map(|value| of_right_sizes(&sample, value)));
             }
-            let mut trials = starts.iter().filter_map(|start| {
+            let trials = starts.iter().filter_map(|start| {
                 let keys = Changes { steps: Some(first.steps.clamp(100, TRIAL_STEPS)), ..from(start) };
                 let settings = Settings::sharing(keys, tables.clone(), std::slice::from_ref(&sample)).ok()?;
                 let mut run = Run::new(Arc::new(if needs_rate { with_stable_rate(settings) } else { settings }));
                 run.seek(u64::MAX);
                 Some(run)
             });
-            let best = if fit.is_some() { lowest(trials.collect()) } else { trials.find(works) };
+            let best = if fit.is_some() { lowest(trials.collect()) } else { first_worth_watching(trials) };
             best.map(|run| run.settings().start().to_vec())
         }
     };
@@ -94,18 +94,34 @@ fn of_right_sizes(objective: &Objective, value: f64) -> Vec<f64> {
 
 /// A later trial is preferred only if it ends clearly lower, beside both where they end and where they start.
 fn lowest(mut trials: Vec<Run>) -> Option<Run> {
-    let working: Vec<Run> = trials.extract_if(.., |run| works(run)).collect();
+    let working: Vec<Run> = trials.extract_if(.., |run| works(run, &diagnose(run))).collect();
     let lower = |best: Run, next: Run| {
-        let first_cost = |run: &Run| run.history()[0].start.cost(run.objective()).abs();
-        let is_clear =
-            best.cost() - next.cost() > (0.2 * best.cost().abs()).max(1e-3 * first_cost(&best).min(first_cost(&next)));
+        let is_clear = best.cost() - next.cost()
+            > (0.2 * best.cost().abs()).max(1e-3 * first_cost(&best).abs().min(first_cost(&next).abs()));
         if is_clear { next } else { best }
     };
     if working.is_empty() { trials } else { working }.into_iter().reduce(lower)
 }
 
+/// The first that works and goes somewhere. If that has no minimum ahead, a later one that finds a minimum is better.
+fn first_worth_watching(trials: impl Iterator<Item = Run>) -> Option<Run> {
+    let mut moving = trials.filter(|run| run.cost() != first_cost(run)).filter_map(|run| {
+        let diagnosis = diagnose(&run);
+        works(&run, &diagnosis).then_some((run, diagnosis.kind))
+    });
+    let (first, kind) = moving.next()?;
+    if kind != Kind::Unbounded {
+        return Some(first);
+    }
+    Some(moving.find(|(_, kind)| *kind == Kind::LocalMinimum).map_or(first, |(run, _)| run))
+}
+
+fn first_cost(run: &Run) -> f64 {
+    run.history()[0].start.cost(run.objective())
+}
+
 /// Whether the start is not to blame for how the trial ends.
-fn works(run: &Run) -> bool {
+fn works(run: &Run, diagnosis: &Diagnosis) -> bool {
     let has_no_first_step = run.step() == 0 && run.ending().is_some_and(|ending| ending.status().is_failure());
-    !has_no_first_step && run.settings().rate.at(1, 1) >= TINY_RATE && !diagnose(run).blames_the_start
+    !has_no_first_step && run.settings().rate.at(1, 1) >= TINY_RATE && !diagnosis.blames_the_start
 }
