@@ -150,7 +150,7 @@ impl fmt::Display for Notice {
                 write!(f, "Evidence and advice wait until you solve this, or take a hint with {Hint}.")
             }
             Self::AdviceAtEnd => write!(f, "This run is long, so advice waits for its end. {Finish} goes there."),
-            Self::AdviceIsHidden => write!(f, "The diagnosis is yours to make here, so there is no advice yet."),
+            Self::AdviceIsHidden => write!(f, "The lesson keeps the diagnosis back here, and the advice with it."),
             Self::StillTrying => write!(f, "Changes are still being tried. Press {FollowAdvice} again in a moment."),
             Self::NoAdvice => write!(f, "There is no advice: no change was needed, or seen to help."),
             Self::SolutionNotShown => write!(f, "The solution comes after the last hint. {Hint} shows the next."),

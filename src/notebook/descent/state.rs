@@ -47,7 +47,7 @@ pub struct OpenDescent {
     pub(super) was_sliding: bool,
     /// It is saved with each attempt at the challenge.
     pub(super) challenge_version: Option<u32>,
-    pub(super) has_exercise: bool,
+    pub has_exercise: bool,
     pub(super) is_kiosk: bool,
     pub(super) tutoring: Tutoring,
 }

@@ -139,8 +139,10 @@ fn news(open: &OpenDescent) -> Option<Line> {
 fn diagnosis(open: &OpenDescent, area: Rect, charset: Charset) -> Line {
     if open.hidden().diagnosis && open.is_matching() && !open.descent.display.hidden.diagnosis {
         return Line::new("These are the steps to match. Their rule is hidden until yours takes them.", Role::Faint);
-    } else if open.hidden().diagnosis {
+    } else if open.hidden().diagnosis && open.has_exercise {
         return Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint);
+    } else if open.hidden().diagnosis {
+        return Line::default();
     }
     let whose = open.is_comparison().then(|| marker(open.runs.focus, charset).and(" ", Role::Plain));
     let diagnosis = open.diagnosis();

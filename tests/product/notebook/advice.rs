@@ -36,3 +36,11 @@ fn a_hidden_diagnosis_gives_no_advice() {
     let mut learner = Learner::at(&TOO_BOLD.replace("steps = 20", "steps = 20, hide = ['diagnosis']"));
     learner.types("fi").never_sees("dvice").types("iy").never_sees("rate 0.01");
 }
+
+#[test]
+fn a_hidden_diagnosis_is_left_to_the_learner_only_where_something_is_asked() {
+    let hidden = TOO_BOLD.replace("steps = 20", "steps = 20, hide = ['diagnosis']");
+    Learner::at(&hidden).types("f").never_sees("yours to make").never_sees("Diverging").types("y").never_sees("yours");
+    let challenge = "challenge = { goal = 'cost < 1e-30', hints = ['Think.'], solution = { rate = 0.025 } }";
+    Learner::at(&format!("{hidden}{challenge}")).types("f").sees("yours to make");
+}
