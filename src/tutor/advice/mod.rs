@@ -1,6 +1,6 @@
-//! Finds advice by trying it. Each remedy is run to its end at several rates, and the simplest that does about as well
-//! as the best is offered, if it clearly helps. The budget counts estimated work and not time, so every machine gives
-//! the same advice.
+//! Finds advice by trying it. Each remedy is run to its end at several rates, and the simplest that gains most of
+//! what the best does is offered, if it clearly helps. The budget counts estimated work and not time, so every
+//! machine gives the same advice.
 
 mod ladder;
 mod remedy;
@@ -13,9 +13,10 @@ use std::sync::Arc;
 
 use self::ladder::Ladder;
 use self::remedy::Remedy;
-use super::vector::length;
-use super::{Diagnosis, Kind};
-use crate::descent::{Changes, RateKey, Run, SLICE, Settings};
+use super::vector::{length, scaled};
+use super::{Diagnosis, Kind, diagnose};
+use crate::descent::{Changes, Objective, RateKey, Run, SLICE, Settings};
+use crate::formula::Range;
 
 /// With no terminal, trials get the first of these nanoseconds after a run of under the second, and else a share of
 /// what the run took. A run that is at a minimum has little to gain, and gets less.
@@ -28,6 +29,8 @@ const FEWEST_TRIALS: usize = 8;
 const FEWEST_STEPS: u64 = 100;
 /// Advice must close this share of the gap to the lowest cost known.
 const CLEAR_HELP: f64 = 1.0 / 3.0;
+/// A simpler remedy is preferred if it gains this share of what the best does.
+const MOST: f64 = 0.9;
 /// A difference in cost does not show if it is under this share of the cost.
 const UNSEEN: f64 = 0.01;
 /// A trial has run away if it ends so many times further out than its start and any known bottom.
@@ -70,6 +73,8 @@ pub struct Adviser {
     first_cost: f64,
     /// The lower of the run's first and last costs, which advice must beat.
     to_beat: f64,
+    /// Where the run has that cost.
+    place_to_beat: Vec<f64>,
     /// The run's held-out loss, which advice must not make clearly worse.
     holdout: Option<f64>,
     diagnosis: Diagnosis,
@@ -81,7 +86,7 @@ struct Attempt {
     settings: Settings,
     ladder: Ladder,
     running: Option<(RateKey, Run)>,
-    best: Option<Trial>,
+    best: Option<(Trial, Run)>,
 }
 
 struct Trial {
@@ -89,6 +94,8 @@ struct Trial {
     cost: f64,
     /// The worse of its last two costs, so that a lucky last step does not count.
     score: f64,
+    /// Whether a badly scaled column still holds it back.
+    is_badly_scaled: bool,
 }
 
 impl Adviser {
@@ -114,6 +121,7 @@ impl Adviser {
             nanos_left: nanos,
             first_cost,
             to_beat: first_cost.min(run.cost()),
+            place_to_beat: if run.cost() < first_cost { run.parameters() } else { base.start() }.to_vec(),
             holdout: run.state().holdout(run.objective()),
             diagnosis: diagnosis.clone(),
             base,
@@ -129,7 +137,7 @@ impl Adviser {
         let Some(mut attempt) = self.current.take() else { return self.begin_remedy() };
         match attempt.running.take() {
             Some((rate, mut run)) => match run.work_towards(u64::MAX) {
-                true => self.record(&mut attempt, rate, &run),
+                true => self.record(&mut attempt, rate, run),
                 false => attempt.running = Some((rate, run)),
             },
             None if self.begin_trial(&mut attempt) => {}
@@ -177,7 +185,7 @@ impl Adviser {
         true
     }
 
-    fn record(&mut self, attempt: &mut Attempt, rate: RateKey, run: &Run) {
+    fn record(&mut self, attempt: &mut Attempt, rate: RateKey, run: Run) {
         self.nanos_left = self.nanos_left.saturating_sub(estimated_nanos(run.settings(), run.step()));
         let has_failed = run.ending().is_some_and(|ending| ending.status().is_failure());
         let before = run.last_step().filter(|last| last.before.step > 10).map(|last| last.before.cost(run.objective()));
@@ -190,24 +198,50 @@ impl Adviser {
         let is_bad = has_failed || overfits || score > first_cost || length(run.parameters()) > reach;
         attempt.ladder.record(rate.clone(), if is_bad { f64::INFINITY } else { score });
         // Of two rates that do as well as each other, the first is kept, as it may be the run's own.
-        if !is_bad && attempt.best.as_ref().is_none_or(|best| !self.is_as_good(best.score, score)) {
+        if !is_bad && attempt.best.as_ref().is_none_or(|(best, _)| !self.is_as_good(best.score, score)) {
             let changes =
                 Changes { rate: Some(rate).filter(|rate| *rate != self.own_rate()), ..attempt.changes.clone() };
-            attempt.best = Some(Trial { changes, cost: run.cost(), score });
+            attempt.best = Some((Trial { changes, cost: run.cost(), score, is_badly_scaled: false }, run));
         }
-        if attempt.best.as_ref().is_some_and(|best| self.is_cure(best)) {
+        if attempt.best.as_ref().is_some_and(|(best, _)| self.is_cure(best)) {
             attempt.ladder.stop();
         }
     }
 
     fn end_remedy(&mut self, attempt: Attempt) {
-        if attempt.best.as_ref().is_some_and(|best| self.is_cure(best)) {
+        let ahead = self.diagnosis.ahead;
+        let Some((trial, run)) = attempt.best.filter(|(best, _)| self.helps(best, best.score.min(ahead.cost))) else {
+            return;
+        };
+        let outcome = diagnose(&run);
+        if !self.is_real_help(&trial, &run, &outcome) {
+            return;
+        }
+        let trial = Trial { is_badly_scaled: outcome.blames_a_column, ..trial };
+        if ahead.is_bottom && self.is_enough(&trial, ahead.cost) {
             self.waiting.clear();
         }
-        self.results.extend(attempt.best);
+        self.results.push(trial);
     }
 
-    /// Whether the trial reaches the bottom that the run was making for, so that no more need be tried.
+    /// A lower cost is no help in a fall that has no end, or if the run is only stuck somewhere else. Nor is it if a
+    /// search from there shows it to be a small part of the way, or if it is rounding error.
+    fn is_real_help(&self, trial: &Trial, run: &Run, outcome: &Diagnosis) -> bool {
+        let is_still_stuck = outcome.blames_the_start && self.diagnosis.blames_the_start;
+        let rounding = || jitter(&self.base.objective, &self.place_to_beat) + jitter(run.objective(), run.parameters());
+        !outcome.plunges
+            && !is_still_stuck
+            && self.helps(trial, outcome.ahead.cost.min(trial.score))
+            && CLEAR_HELP * (self.to_beat - trial.score) > rounding()
+    }
+
+    /// Whether there is no need for a less simple remedy, which reaches `best`.
+    fn is_enough(&self, trial: &Trial, best: f64) -> bool {
+        let gains_most = self.to_beat - trial.score >= MOST * (self.to_beat - best);
+        (gains_most && !trial.is_badly_scaled) || self.is_as_good(trial.score, best)
+    }
+
+    /// Whether the trial reaches the bottom that the run was making for, so that no more rates need be tried.
     fn is_cure(&self, trial: &Trial) -> bool {
         let bottom = self.diagnosis.ahead.cost;
         self.diagnosis.ahead.is_bottom && self.helps(trial, bottom) && self.is_as_good(trial.score, bottom)
@@ -234,13 +268,21 @@ impl Adviser {
     /// What the trials so far recommend.
     pub fn advice(&self) -> Option<Advice> {
         let best = self.results.iter().map(|trial| trial.score).reduce(f64::min)?;
-        // Where no bottom is known, some method can always go lower, so most of the way is enough.
-        let is_most = |score: f64| !self.diagnosis.ahead.is_bottom && score - best <= 0.1 * (self.to_beat - best);
-        let is_good_enough = |score: f64| is_most(score) || self.is_as_good(score, best);
         let helpful = self.results.iter().filter(|trial| self.helps(trial, best.min(self.diagnosis.ahead.cost)));
-        let Trial { changes, cost, .. } = helpful.into_iter().find(|trial| is_good_enough(trial.score))?;
+        let Trial { changes, cost, .. } = helpful.into_iter().find(|trial| self.is_enough(trial, best))?;
         Some(Advice { changes: changes.clone(), cost: *cost, text: wording::sentence(changes, *cost) })
     }
+}
+
+/// How far the cost moves when only the last digits of θ do. That shows the rounding in a formula whose terms cancel,
+/// which a fit's losses never do.
+fn jitter(objective: &Objective, theta: &[f64]) -> f64 {
+    if objective.fit().is_some() {
+        return 0.0;
+    }
+    let cost_at = |nudge: i32| objective.cost(&scaled(theta, 1.0 + f64::from(nudge.pow(3)) * f64::EPSILON));
+    let costs = Range::of((-5..=5).map(cost_at));
+    costs.high - costs.low
 }
 
 /// Roughly how long so many steps take, with their setting up. The first steps each leave a record in the history.

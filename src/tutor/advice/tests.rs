@@ -32,6 +32,27 @@ fn another_rate_is_offered_where_that_is_enough() {
 }
 
 #[test]
+fn the_simplest_remedy_is_offered_though_newton_would_go_lower() {
+    let bowl = function("x^2 + 4*y^2", &[1.0, 1.0]);
+    assert_eq!(changed_keys(&format!("{bowl}; rate = 0.3; steps = 10")), ["rate"]);
+    assert_eq!(changed_keys(&format!("{CLOUD}; rate = 1e-4; steps = 3")), ["rate"]);
+    let wrong_sign = advice_within(&format!("{bowl}; rate = 0.1; steps = 10; update = 'theta += rate*g'"), |_| true);
+    assert!(wrong_sign.unwrap().text.starts_with("With the method gd"));
+}
+
+#[test]
+fn none_leads_to_an_endless_fall_or_to_ground_as_level() {
+    let no_help = [
+        format!("{}; rate = 0.1; method = 'rmsprop'", function("x^3 - 3*x*y^2", &[0.0, 0.0])),
+        format!("{}; rate = 0.01; update = 'x -= rate*sign(g)'", function("-exp(-(x - 90)^2)", &[60.0])),
+    ];
+    for keys in no_help {
+        let advice = advice_within(&keys, |_| true);
+        assert!(advice.as_ref().is_none_or(|advice| (advice.cost + 1.0).abs() < 0.01), "{advice:?}");
+    }
+}
+
+#[test]
 fn standardizing_comes_with_a_rate_that_suits_it() {
     for rate in [3e-7, 0.01] {
         let advice = advice_within(&format!("{HOMES}; rate = {rate}"), |_| true).unwrap();

@@ -176,7 +176,9 @@ fn travelled(run: &Run) -> Vec<f64> {
 }
 
 fn scales(run: &Run, here: &Point, travelled: &[f64]) -> Vec<f64> {
-    let scale = |(range, value): (&f64, &f64)| [*range, value.abs()].into_iter().find(|size| size.is_normal());
+    // A run that is back at its start but for rounding has ranged over nothing that a search could see.
+    let is_usable = |size: f64, value: f64| size.is_normal() && size > 1e6 * f64::EPSILON * value.abs();
+    let scale = |(range, value): (&f64, &f64)| [*range, value.abs()].into_iter().find(|size| is_usable(*size, *value));
     let scales: Vec<f64> = travelled.iter().zip(&here.theta).map(|pair| scale(pair).unwrap_or(1.0)).collect();
     if !run.objective().has_corners() {
         return scales;

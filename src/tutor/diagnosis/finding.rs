@@ -54,7 +54,7 @@ pub enum Finding {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Manner {
     Steadily,
-    /// Every step covers this share of the way left.
+    /// Every step covers this share of the remaining way.
     ByShare(f64),
     InSwings,
     InBatches,
@@ -219,6 +219,10 @@ impl Finding {
 }
 
 impl ModelFinding {
+    pub fn blames_the_start(&self) -> bool {
+        matches!(self, Self::TwinUnits { .. } | Self::DeadUnits { .. } | Self::Vanishing { .. })
+    }
+
     pub fn kind(&self) -> Kind {
         match self {
             Self::TwinUnits { .. } => Kind::TwinUnits,

@@ -10,13 +10,14 @@ mod motion;
 mod network;
 mod rest;
 mod slow;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod trend;
 mod wording;
 
 use self::evidence::Evidence;
-use self::finding::{Finding, ModelFinding};
+use self::finding::{Cause, Finding, ModelFinding};
 use self::landscape::{SearchEnd, sample_for};
 use self::network::Units;
 use self::wording::{Facts, StableRate};
@@ -35,6 +36,10 @@ pub struct Diagnosis {
     pub names_a_cause: bool,
     /// Whether that is the place where the run is, such as a plateau, and not how it steps.
     pub blames_the_start: bool,
+    /// Whether it is a badly scaled column.
+    pub(super) blames_a_column: bool,
+    /// Whether the cost falls without limit.
+    pub(super) plunges: bool,
     /// These two make one short line: "Slow" and "a narrow valley".
     pub headline: &'static str,
     pub reason: String,
@@ -88,12 +93,15 @@ pub fn diagnose(run: &Run) -> Diagnosis {
         descent_kind,
         names_a_cause: about_model.is_some() || finding.names_a_cause(),
         blames_the_start: finding.blames_the_start()
-            || matches!(kind, Kind::TwinUnits | Kind::DeadUnits | Kind::Vanishing),
+            || (!is_minimum && about_model.as_ref().is_some_and(ModelFinding::blames_the_start)),
+        blames_a_column: matches!(finding, Finding::Slow(Cause::Valley { column: Some(_), .. })),
+        plunges: finding == Finding::Plunges,
         role: if is_spoilt { Role::Warning } else { kind.role() },
         headline: words.headline,
         reason: words.reason,
         evidence: words.evidence,
-        limit: stable_rate(&evidence, descent_kind).map(StableRate::sentence),
+        limit: stable_rate(&evidence, if kind == Kind::Exploding { descent_kind } else { kind })
+            .map(StableRate::sentence),
         ahead: ahead(&evidence),
     }
 }
@@ -138,9 +146,10 @@ fn about_the_model(evidence: &mut Evidence, finding: &Finding) -> Option<ModelFi
         Kind::Unbounded => return evidence.overfitting(),
         _ => {}
     }
-    let has_stalled = matches!(finding.kind(), Kind::Slow | Kind::Flat | Kind::Saddle | Kind::Unclear | Kind::Noisy);
     let has_levelled =
         matches!(finding, Finding::Minimum(_)) || (!finding.blames_the_start() && evidence.has_levelled());
+    let has_stalled =
+        has_levelled || matches!(finding.kind(), Kind::Slow | Kind::Flat | Kind::Saddle | Kind::Unclear | Kind::Noisy);
     let struggling = neurons.filter(|_| !evidence.fits_well());
     (struggling.and_then(Units::dead))
         .or_else(|| units.as_ref().and_then(Units::twins))

@@ -3,7 +3,7 @@
 use super::evidence::Evidence;
 use super::finding::{Bounce, Cause, Finding, Heading, Manner, Overshoot};
 use super::landscape::{LineEnd, SearchEnd};
-use super::trend::{SAMPLES, SOME_TURNS, Trend, Window, spaced_states};
+use super::trend::{SAMPLES, SOME_TURNS, Trend, Window, spaced_states, state_at};
 use crate::descent::{Ending, Failure, State, Status};
 use crate::tutor::response::is_plain_descent;
 use crate::tutor::vector::{between, dot, moved};
@@ -26,7 +26,7 @@ const LONG_SWING: u64 = 40;
 impl Evidence<'_> {
     pub fn failure(&mut self, failure: &Failure) -> Finding {
         if self.run.ending().map(Ending::status) == Some(Status::Undefined) {
-            return Finding::Undefined(failure.clone());
+            return self.before_singular(failure).unwrap_or_else(|| Finding::Undefined(failure.clone()));
         }
         let has_plunged =
             self.fall() > self.first_cost.abs() / f64::EPSILON && self.here.cost.abs() > 1.0 / f64::EPSILON;
@@ -39,6 +39,15 @@ impl Evidence<'_> {
             _ => None,
         };
         Finding::Diverging { heading: self.last_heading(), has_failed: true, line }
+    }
+
+    /// Newton's method also runs out of curvature on a level bottom, and far up a side. How it came there is the news.
+    fn before_singular(&mut self, failure: &Failure) -> Option<Finding> {
+        if *failure != Failure::Singular || self.run.step() == 0 {
+            return None;
+        }
+        let trend = Trend::new(self.run, &mut self.probe, self.here.rounding());
+        self.rest().or_else(|| self.rise(&trend))
     }
 
     pub fn motion(&mut self) -> Finding {
@@ -108,9 +117,14 @@ impl Evidence<'_> {
                 let swing =
                     trend.after.range.high - trend.after.range.low.min(trend.before.range.low.max(self.first_cost));
                 let has_stayed = trend.after.range.high - self.here.cost < MAIN_PART * -self.fall();
-                self.run.step() >= SAMPLES as u64 && has_stayed && (trend.falls == 0 || swing < -self.fall() / 2.0)
+                let is_rising = trend.falls == 0 || -trend.fall() > MAIN_PART * -self.fall();
+                self.run.step() >= SAMPLES as u64 && has_stayed && (is_rising || swing < -self.fall() / 2.0)
             }
-            false => trend.falls == 0 && matches!(self.last_heading(), Heading::Uphill | Heading::Unknown),
+            // A run that has stopped is judged by how it set off, as one leap downhill can land it on high ground too.
+            false if self.last_heading() == Heading::Unknown => {
+                trend.falls == 0 && self.heading(start, state_at(self.run, 1)) == Heading::Uphill
+            }
+            false => trend.falls == 0 && self.last_heading() == Heading::Uphill,
         };
         is_still_up && late.all(|state| height(state) > 0.0)
     }
@@ -156,17 +170,31 @@ impl Evidence<'_> {
         let shrunk = [has_shrunk(|window| window.range.high), has_shrunk(|window| window.typical)];
         // Bursts come and go, so around a known bottom one quiet window proves little.
         let needed = if self.ahead.end == SearchEnd::StrictBottom { 2 } else { 1 };
-        let is_closing_in = shrunk.into_iter().filter(|has| *has).count() >= needed || trend.do_peaks_fall(floor);
+        // Peaks also fall while bursts even out into a steady bounce, but then the typical cost does not.
+        let are_swings_fading = trend.do_peaks_fall(floor) && trend.fall() > 0.0;
+        let is_closing_in = shrunk.into_iter().filter(|has| *has).count() >= needed || are_swings_fading;
         let is_too_soon = self.has_memory() && self.run.step() < LONG_SWING;
         let is_unsettled = !is_too_soon && self.swings(trend) && trend.turns >= SOME_TURNS && !is_closing_in;
         if let Some((halfway, depth)) = self.dip_crossed().filter(|(_, depth)| *depth > self.here.rounding()) {
             let is_no_closer = trend.fall() < depth * (NO_CLOSER[0] * trend.steps()).min(NO_CLOSER[1]);
             let is_lasting = self.run.step() > 1 && !is_closing_in && (trend.turns != 1 || !self.has_memory());
-            if (is_unsettled || (is_no_closer && is_lasting)) && self.share_past_bottom() > ZIGZAG {
+            if (is_unsettled || (is_no_closer && is_lasting) || self.is_back_again())
+                && self.share_past_bottom() > ZIGZAG
+            {
                 return Some(Finding::Bouncing(Bounce::AcrossDip { halfway }));
             }
         }
         is_unsettled.then_some(Finding::Bouncing(Bounce::UpAndDown { low: after.range.low, high: after.range.high }))
+    }
+
+    /// Whether every second step returns to the same point, however much the cost fell before that.
+    fn is_back_again(&self) -> bool {
+        let Some(last) = self.run.last_step().filter(|last| last.before.step > 0) else { return false };
+        let earlier = state_at(self.run, last.before.step - 1);
+        let same_side = if (last.after.step - earlier.step).is_multiple_of(2) { &last.after } else { &last.before };
+        let drift = between(&earlier.parameters, &same_side.parameters);
+        let step = between(&last.before.parameters, &last.after.parameters);
+        drift.iter().zip(&step).all(|(drift, step)| drift.abs() <= NO_CLOSER[0] * step.abs())
     }
 
     /// The share of the recent steps that went past the bottom. Late in a run, only the last step is known.
@@ -261,7 +289,7 @@ impl Evidence<'_> {
         }
     }
 
-    /// The share of the way left that every step covers, where that never changes.
+    /// The share of the remaining way that every step covers, where that never changes.
     fn steady_share(&self) -> Option<f64> {
         let is_parabola = self.scales.len() == 1 && self.objective().is_quadratic() && self.settings.exact().is_ok();
         let rate = self.settings.rate.fixed().filter(|_| is_parabola && is_plain_descent(self.settings))?;

@@ -3,8 +3,9 @@
 use super::evidence::Evidence;
 use super::finding::{Cause, Column};
 use super::landscape::{LineEnd, LineProbe, SearchEnd};
+use super::terms::Terms;
 use super::trend::Trend;
-use crate::descent::{Reduce, Scale, State};
+use crate::descent::{Feature, Reduce, Scale, State};
 use crate::tutor::response::step_per_slope;
 use crate::tutor::vector::{between, dot, length};
 
@@ -71,10 +72,11 @@ impl Evidence<'_> {
         if has_room && faded < 1.0 / MUCH && !start_has_room {
             return Cause::FadedSlope { share: faded };
         }
+        let is_still = self.run.last_step().is_some_and(|last| last.before.parameters == self.here.theta);
         match self.shrinking() {
+            _ if is_still && self.earlier().parameters == self.here.theta => Cause::Unmoved,
             Some(share) if share < 1.0 / MUCH.sqrt() && strain.is_none() => Cause::ShrunkSteps { share },
             _ if are_steps_short => Cause::ShortSteps { share, is_rate: has_room && !self.is_batched() },
-            _ if line.distance == 0.0 && self.earlier().parameters == self.here.theta => Cause::Unmoved,
             _ if self.here.cost - line.lowest.cost < self.gain() / MUCH => Cause::OffCourse,
             _ => Cause::Unknown,
         }
@@ -87,9 +89,13 @@ impl Evidence<'_> {
             return of(own);
         }
         let here = self.here.clone();
-        let other = LineProbe::curving_down(self.fresh_probe(), &here)
-            .filter(|line| line.steepening > MUCH.powi(3) && here.cost - line.lowest.cost > self.gain() / MUCH.powi(2));
-        other.as_ref().map_or(1.0, of)
+        let Some(other) = LineProbe::curving_down(self.fresh_probe(), &here) else { return 1.0 };
+        // A line along the top of a ridge starts level however steep the ground is, so it is the whole slope that counts.
+        let way = between(&here.theta, &other.lowest.theta);
+        let share_of_slope = dot(&here.gradient, &way).abs() / length(&here.gradient) / length(&way);
+        let steepening = of(&other) * share_of_slope;
+        let is_worthwhile = here.cost - other.lowest.cost > self.gain() / MUCH.powi(2);
+        if steepening > MUCH.powi(3) && is_worthwhile { steepening } else { 1.0 }
     }
 
     fn stuck(&self) -> Option<Cause> {
@@ -142,10 +148,11 @@ impl Evidence<'_> {
     /// The column of a linear model whose distance from 0, or whose spread, accounts for most of a valley's narrowness.
     fn badly_scaled_column(&self, ratio: f64) -> Option<Column> {
         let fit = self.probe.objective.fit().filter(|fit| fit.is_linear())?;
-        let column = |(index, feature): (usize, &crate::descent::Feature)| {
+        let terms = Terms::of(fit, self.scales.len());
+        let column = |(index, feature): (usize, &Feature)| {
             let values = fit.column(index);
             let spread: Vec<f64> = values.iter().step_by(values.len() / 1000 + 1).copied().collect();
-            let Scale { mean, sd } = Scale::of(&spread);
+            let Scale { mean, sd } = terms.rescaled(values, Scale::of(&spread));
             Column { name: feature.name.clone(), mean, sd }
         };
         // The ratio of the curvatures for a line in this column alone.

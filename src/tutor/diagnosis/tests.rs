@@ -21,7 +21,7 @@ const BOWL: &str = "4*(x - 2)^2 + 1";
 
 #[test]
 fn a_healthy_run_is_descending() {
-    assert_function(BOWL, &[5.0], "rate = 0.05; steps = 4", Descending, "40% of the way left");
+    assert_function(BOWL, &[5.0], "rate = 0.05; steps = 4", Descending, "40% of the remaining way");
     assert_function("1e14*(x - 1e-7)^2", &[0.0], "rate = 1e-15; steps = 5", Descending, "20%");
     assert_function(BOWL, &[2.5], "rate = 0.05; steps = 30; method = 'momentum'", Descending, "rises at times");
     assert_says(&format!("{CLOUD}; rate = 0.05; batch = 1; steps = 20"), Descending, "one batch");
@@ -104,10 +104,60 @@ fn a_run_above_its_start_is_never_descending() {
 }
 
 #[test]
+fn a_steady_climb_in_batches_is_no_overshoot_and_a_cycle_of_rows_is_no_standstill() {
+    let keys = "data = 'rare'; function = 'c*x'; start = { x = 0 }; bounds = { x = [-1, 1] }; batch = 1; \
+                order = 'cycle'; rate = 0.1";
+    for steps in [30, 45, 60, 90] {
+        let adam = format!("{keys}; method = 'adam'; momentum = 0; smoothing = 0.1; steps = {steps}");
+        assert_says(&adam, Climbing, "");
+    }
+    assert_ne!(diagnose(&run(&format!("{keys}; steps = 60"), 60)).headline, "Stuck");
+}
+
+#[test]
+fn a_leap_downhill_onto_high_ground_is_no_climb() {
+    // The first step leaps past the dip at 1, and the second back over the start, to where the cost is level at 9.
+    assert_function("min((x - 1)^2, 9 + 3*max(0, x))", &[0.0], "rate = 40", Overshooting, "threw");
+    assert_function("min((x - 1)^2, 9)", &[0.0], "rate = 2; update = 'x += rate*g'", Climbing, "");
+}
+
+#[test]
+fn a_run_that_has_settled_into_a_bounce_is_not_closing_in() {
+    // RMSProp ends by hopping between ±rate/2. Steps of one length reach the dip late in the run, and then hop.
+    assert_function("x^2", &[1.0], "rate = 0.05; method = 'rmsprop'; smoothing = 0.9; steps = 200", Bouncing, "");
+    assert_function("x*ln(x)", &[3.0], "rate = 0.01; update = 'x -= rate*sign(g)'; steps = 300", Bouncing, "");
+    assert_function("x*ln(x)", &[3.0], "rate = 0.004; update = 'x -= rate*sign(g)'; steps = 801", Bouncing, "");
+}
+
+#[test]
+fn a_bounce_back_to_the_start_but_for_rounding_is_no_minimum() {
+    for start in [0.1, 0.3, 0.7, 0.9] {
+        assert_function("abs(x) + 50", &[start], "rate = 2.3; steps = 4", Bouncing, "");
+    }
+}
+
+#[test]
+fn newton_that_runs_out_of_curvature_is_judged_by_where_it_has_come() {
+    let keys = "rate = 1; method = 'newton'";
+    assert_function("(x^2 + y^2 - 1)^2", &[2.0, 1.0], keys, LocalMinimum, "a curvature of 0");
+    // Each step takes x to −x³.
+    assert_function("sqrt(1 + x^2)", &[1.5], keys, Diverging, "a curvature of 0");
+}
+
+#[test]
+fn a_column_is_judged_as_the_model_uses_it() {
+    let homes = |model: &str| format!("{}; rate = 0.3", HOMES.replace("b + w*floor_area", model));
+    assert_says(&homes("b + w*floor_area/1000"), Slow, "lies around 1.6,");
+    // The column is well scaled here, and the valley comes from the factor on b.
+    assert!(!assert_says(&homes("b/30 + w*(floor_area - 1600)/460"), Slow, "narrow valley").contains("badly scaled"));
+}
+
+#[test]
 fn a_written_rules_faults_are_named() {
     assert_function(BOWL, &[5.0], "rate = 0.05; update = 'x += rate*g'", Diverging, "uphill");
     assert_function("x^2 + y^2", &[5.0, 1.0], "rate = 0.05; update = 'x -= rate*gradient.x'", Slow, "y has a slope");
     assert_function("x^2", &[5.0], "rate = 0.05; update = 'x -= rate*(2*x - 3)'", Slow, "shrunk");
+    assert_function("x^2", &[5.0], "rate = 0.5; update = 'x -= rate*(2*x - 3)'", Slow, "have stopped");
     assert_function("x^2", &[5.0], "update = '''s = 9*s + g\nx -= exp(s^2)'''", Diverging, "line 2");
     assert_function(
         "x^2",
@@ -230,6 +280,22 @@ fn a_networks_faults_are_named() {
 }
 
 #[test]
+fn the_ridge_that_twins_are_on_is_no_plateau() {
+    let keys = format!("{}; rate = 0.1", network(1, "tanh", "0.5 + zeros(SHAPE)", 0.0));
+    assert!(!assert_says(&keys, TwinUnits, "").contains("Slow"));
+    // The same ridge, in a function: x and y stay equal, though the cost would fall if they parted.
+    let ridge = "(x + y)^2/1000 + cos(x - y + 1e-12)";
+    assert!(!assert_function(ridge, &[30.0, 30.0], "rate = 0.1", Slow, "").contains("plateau"));
+}
+
+#[test]
+fn a_network_that_levels_off_as_its_gradient_vanishes_is_not_too_simple() {
+    let keys = network(5, "tanh", "normal(0, 0.03, SHAPE)", 0.0).replace("'x^2'", "'x^2 > 1'");
+    let text = assert_says(&format!("{keys}; loss = 'logistic'; rate = 0.1"), Vanishing, "");
+    assert!(!text.contains("Descending"), "{text}");
+}
+
+#[test]
 fn twins_are_found_among_scalar_parameters_and_only_while_they_stay_alike() {
     let keys = |v: f64| {
         format!(
@@ -247,7 +313,7 @@ fn too_little_capacity_is_told_from_overfitting() {
     assert!(!assert_says(&format!("{CLOUD}; rate = 0.5"), Minimum, "").contains("too simple"));
     let keys = "data = 'few'; holdout = 'more'; model = 'a + b*x + c*x^2 + d*x^3 + f*x^4'; target = 'y'; rate = 0.5; \
                 steps = 3000; start = { a = 0, b = 0, c = 0, d = 0, f = 0 }";
-    assert_says(keys, Overfitting, "held-out");
+    assert!(!assert_says(keys, Overfitting, "held-out").contains("Rates below"));
     assert_ne!(diagnose(&run(keys, 2)).kind, Overfitting);
 }
 

@@ -2,7 +2,7 @@
 
 use super::finding::{Bounce, Cause, Finding, Heading, Manner, ModelFinding, Overshoot, Proof};
 use super::landscape::Point;
-use crate::descent::{Failure, NoExact, Run};
+use crate::descent::{Ending, Failure, NoExact, Run};
 use crate::notation::{count, digits, short};
 use crate::tutor::brief;
 
@@ -54,9 +54,16 @@ impl StableRate {
 impl Facts<'_> {
     /// A fault in the model is the news, and what the descent is doing follows it.
     pub fn words(&self, finding: &Finding, about_model: Option<&ModelFinding>) -> Words {
-        let own = self.descent(finding).since(self.redundancy());
+        let own = self.descent(finding).since(self.halt(finding)).since(self.redundancy());
         let Some(about_model) = about_model else { return own };
-        let mut words = self.model(about_model).since(format!("{}: {}.", own.headline, own.reason));
+        let mut words = self.model(about_model);
+        match finding {
+            // Faulty units are why the run is slow, and a second cause would only mislead.
+            Finding::Slow(_) if about_model.blames_the_start() => return words.since(self.lower()),
+            // Beside any fault, "Descending" would read as praise.
+            Finding::Descending(_) => {}
+            _ => words = words.since(format!("{}: {}.", own.headline, own.reason)),
+        }
         words.evidence.extend(own.evidence);
         words
     }
@@ -140,7 +147,7 @@ impl Facts<'_> {
                 let Some(column) = column else { return slow("the run creeps along a narrow valley").since(walls) };
                 let (name, [mean, sd]) = (brief(&column.name), [column.mean, column.sd].map(|value| digits(value, 2)));
                 slow(&format!("{name} is badly scaled, which makes a narrow valley"))
-                    .since(format!("That column lies around {mean}, give or take {sd}."))
+                    .since(format!("In the model, that column lies around {mean}, give or take {sd}."))
                     .since(walls)
             }
             Cause::FadedSlope { share } => slow("the slope has faded, and the steps with it")
@@ -258,7 +265,8 @@ impl Facts<'_> {
                     .since(if *count > 2 { format!("In all, {count} units have a twin.") } else { String::new() })
             }
             ModelFinding::DeadUnits { layer, dead, units } => {
-                say("Dead units", format!("{dead} of the {units} in layer {layer} give 0 for every row"))
+                let give = if *dead == 1 { "gives" } else { "give" };
+                say("Dead units", format!("{dead} of the {units} in layer {layer} {give} 0 for every row"))
                     .since("No slope passes back through a ReLU that gives 0.")
             }
             ModelFinding::Vanishing { gain } => say("Vanishing gradient", "hardly any slope reaches the first layer")
@@ -286,6 +294,17 @@ impl Facts<'_> {
                     ))
                     .since(cause)
             }
+        }
+    }
+
+    /// Why Newton's method stopped, where the finding does not say.
+    fn halt(&self, finding: &Finding) -> &'static str {
+        match (self.run.ending(), finding) {
+            (_, Finding::Undefined(_)) => "",
+            (Some(Ending::Failed(Failure::Singular)), _) => {
+                "The run stopped, as its next step divides by a curvature of 0."
+            }
+            _ => "",
         }
     }
 
@@ -329,7 +348,7 @@ impl Facts<'_> {
 fn descending(manner: Manner) -> String {
     match manner {
         Manner::Steadily => "the cost is falling".to_owned(),
-        Manner::ByShare(share) => format!("each step covers {}% of the way left", digits(100.0 * share, 3)),
+        Manner::ByShare(share) => format!("each step covers {}% of the remaining way", digits(100.0 * share, 3)),
         Manner::InSwings => "the cost rises at times, but is below its start".to_owned(),
         Manner::InBatches => "one batch may raise the cost, but together they lower it".to_owned(),
     }
