@@ -14,14 +14,18 @@ use crate::tutor::{arithmetic, diagnose};
 const ARITHMETIC_ROWS: usize = 6;
 const ARITHMETIC_COLUMNS: usize = 80;
 
-pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
+/// `number` is its challenge's place among the lesson's exercises.
+pub fn write(descent: &Descent, number: usize, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
     let mut ended = |settings| run_to(u64::MAX, settings, watch);
     let runs: Vec<Run> = descent.runs.iter().map(|run| ended(run.settings.clone())).collect();
     let shown = labelled(descent, &runs);
     let notes: Vec<_> = descent.notes.iter().map(|note| (occasion(note), form.prose(&note.text))).collect();
     let challenge = descent.challenge.as_ref().map(|goal| {
         let solved = runs[0].settings().changed(&goal.solution).ok().map(|settings| ended(Arc::new(settings)));
-        form.exercise("Challenge", &(task(goal, form) + &hints_and_solution(goal, solved.as_ref(), form)))
+        form.exercise(
+            &format!("Challenge {number}"),
+            &(task(goal, form) + &hints_and_solution(goal, solved.as_ref(), form)),
+        )
     });
     let hidden = descent.display.hidden;
     let folded_if = |is_hidden, title, body: String| if is_hidden { form.folded(title, &body) } else { body };
@@ -38,19 +42,20 @@ pub fn write(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) ->
 
 /// The descent as a problem to work: its settings, and where it starts. Its course is charted only where that is the
 /// question, as in a challenge or a run to be diagnosed.
-pub fn write_problem(descent: &Descent, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
+pub fn write_problem(descent: &Descent, number: usize, form: &dyn Form, watch: &mut dyn FnMut(&Run)) -> String {
     let hidden = descent.display.hidden;
     let is_run = descent.challenge.is_some() || hidden.diagnosis || hidden.settings;
     let step = if is_run { u64::MAX } else { 0 };
     let runs: Vec<Run> = descent.runs.iter().map(|run| run_to(step, run.settings.clone(), watch)).collect();
     // A sweep shows which settings are best.
     let is_wanted = |kind: ChartKind| kind != ChartKind::Sweep && (is_run || !kind.is_timeline());
+    let challenge = |goal| form.exercise(&format!("Challenge {number}"), &task(goal, form));
     let guess = || form.paragraph(&Line::plain("Work out the first step."));
     [
         if hidden.settings { String::new() } else { form.settings(&settings(descent)) },
         charts(descent, &labelled(descent, &runs), Answers::LeftOut, is_wanted, form),
         if descent.display.predict > 0 { guess() } else { String::new() },
-        descent.challenge.as_ref().map(|goal| form.exercise("Challenge", &task(goal, form))).unwrap_or_default(),
+        descent.challenge.as_ref().map(challenge).unwrap_or_default(),
     ]
     .concat()
 }

@@ -87,7 +87,7 @@ impl Form for Markdown {
     }
 
     fn exercise(&self, title: &str, body: &str) -> String {
-        format!("### {title}\n\n{body}")
+        format!("### {title}\n\n{body}---\n\n")
     }
 
     fn folded(&self, title: &str, body: &str) -> String {

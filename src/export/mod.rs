@@ -28,6 +28,7 @@ pub trait Form {
     fn charts(&self, renderer: &ChartRenderer, charts: &[(ChartKind, Scene)]) -> String;
     /// Blocks, each under a short label.
     fn labelled(&self, entries: &[(Line, String)]) -> String;
+    /// Set apart from what follows, which may be the next exercise's text or chart.
     fn exercise(&self, title: &str, body: &str) -> String;
     /// Blocks that stay out of sight until they are asked for.
     fn folded(&self, title: &str, body: &str) -> String;
@@ -52,14 +53,16 @@ pub fn chapter(lesson: &Lesson, form: &dyn Form, answers: Answers, watch: &mut d
     // Any run may be what a question elsewhere in the lesson asks about.
     let keeps_back_runs = answers == Answers::LeftOut && lesson.cells.iter().any(asks_anything);
     let (mut body, tables) = (String::new(), tables::placed(lesson, form));
+    let mut number = 0;
     for (index, cell) in lesson.cells.iter().enumerate() {
+        number += usize::from(cell.quiz.is_some() || cell.has_challenge());
         body += &form.prose(&cell.text);
         body.extend(tables.iter().filter(|(place, _)| *place == index).map(|(_, table)| table.as_str()));
         body.extend(cell.descent().map(|own| match keeps_back_runs {
-            true => descent::write_problem(&own, form, watch),
-            false => descent::write(&own, form, watch),
+            true => descent::write_problem(&own, number, form, watch),
+            false => descent::write(&own, number, form, watch),
         }));
-        body.extend(cell.quiz.as_ref().map(|own| quiz::write(own, form, answers)));
+        body.extend(cell.quiz.as_ref().map(|own| quiz::write(own, number, form, answers)));
     }
     Chapter { title: lesson.title.clone(), summary: lesson.summary.clone(), body }
 }

@@ -4,7 +4,8 @@ use super::{Answers, Form};
 use crate::lesson::{Answer, Choice, Quiz};
 use crate::notation::{Line, Role, exact, list};
 
-pub fn write(quiz: &Quiz, form: &dyn Form, answers: Answers) -> String {
+/// `number` is its place among the lesson's exercises.
+pub fn write(quiz: &Quiz, number: usize, form: &dyn Form, answers: Answers) -> String {
     let choices = quiz.answer.choices();
     let offer = |(number, choice): (usize, &Choice)| (Line::plain(format!("({number})")), form.prose(&choice.text));
     let offered: Vec<_> = (1..).zip(choices.iter().flat_map(|choices| &choices.list)).map(offer).collect();
@@ -19,7 +20,7 @@ pub fn write(quiz: &Quiz, form: &dyn Form, answers: Answers) -> String {
         }
         body += &form.folded("Answer", &answer(quiz, form));
     }
-    form.exercise("Question", &body)
+    form.exercise(&format!("Question {number}"), &body)
 }
 
 fn answer(quiz: &Quiz, form: &dyn Form) -> String {

@@ -74,6 +74,15 @@ fn both_forms_give_the_results_and_fold_the_answers_away() {
 }
 
 #[test]
+fn a_sheet_and_its_key_number_the_exercises_alike_and_each_is_set_apart() {
+    for flag in ["", " --no-answers"] {
+        let handout = Folder::with(LESSON).handout(&format!("1.toml --format markdown{flag}"));
+        let frame: Vec<&str> = handout.lines().filter(|line| line.starts_with("###") || *line == "---").collect();
+        assert_eq!(frame, ["### Challenge 1", "---", "### Question 2", "---"]);
+    }
+}
+
+#[test]
 fn the_page_has_each_chart_and_real_maths_and_needs_nothing_else() {
     let page = Folder::with(LESSON).handout("1.toml --format html");
     assert_eq!(page.matches("<svg ").count(), 4);
