@@ -2,7 +2,6 @@
 //!
 //! An outline comes from the TOML alone. No table is read and no descent is set up, so it is quick for any lesson.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -34,21 +33,21 @@ pub struct CellOutline {
     pub id: String,
     /// What progress knows it by: its own `id`, or else a digest of its text, which inserting cells leaves alone.
     pub key: String,
-    /// Its question, or else its text, in Markdown.
+    /// Its question, or else its text, in Markdown. A number that varies is its name, as in ‹x0›.
     pub prompt: String,
     /// A digest of its text, question and formula. A lesson is recognised by these when its file has another name.
     pub wording: u32,
     pub exercise: Option<Exercise>,
-    /// Whether each learner has numbers of their own.
-    pub varies: bool,
+    /// Its TOML, if each learner has numbers of their own.
+    pub(super) varied: Option<Box<str>>,
     pub is_for_practice: bool,
 }
 
 #[derive(Clone, Debug)]
 pub enum Exercise {
     Quiz(Answer),
-    /// A quiz whose numbers vary, as its cell's TOML.
-    VariedQuiz(Box<str>),
+    /// A quiz whose numbers vary.
+    VariedQuiz,
     Challenge {
         /// A digest of all that decides which settings meet the goal.
         version: u32,
@@ -116,20 +115,32 @@ impl CellOutline {
         if let Some(Exercise::Challenge { version, .. }) = self.exercise { Some(version) } else { None }
     }
 
+    pub fn varies(&self) -> bool {
+        self.varied.is_some()
+    }
+
     /// A quiz's answer for an attempt that was made with this draw, and this digest of the numbers that it showed.
     /// `None` if the question had other numbers then than it would have now.
-    pub fn answer(&self, draw: Option<u32>, shown: Option<u32>) -> Option<Cow<'_, Answer>> {
+    pub fn answer(&self, draw: Option<u32>, shown: Option<u32>) -> Option<Answer> {
         match (self.exercise.as_ref()?, draw) {
-            (Exercise::Quiz(answer), None) => Some(Cow::Borrowed(answer)),
-            (Exercise::VariedQuiz(toml), Some(seed)) => {
-                let cell: raw::Cell = toml::from_str(toml).ok()?;
-                let draw = Draw::new(cell.vary.as_ref()?, seed).ok()?;
-                let drawn: raw::Cell = draw.written_into(&cell)?.try_into().ok()?;
-                let answer = Answer::new(drawn.quiz.as_ref()?).ok()?;
-                (shown == Some(draw.digest_of_shown(&cell))).then_some(Cow::Owned(answer))
-            }
+            (Exercise::Quiz(answer), None) => Some(answer.clone()),
+            (Exercise::VariedQuiz, Some(seed)) => Answer::new(&self.drawn(seed, shown?)?.quiz?).ok(),
             _ => None,
         }
+    }
+
+    /// The text and the question as such an attempt saw them, with the learner's own numbers.
+    pub fn prompt_as_drawn(&self, draw: Option<u32>, shown: Option<u32>) -> Option<String> {
+        let cell = self.drawn(draw?, shown?)?;
+        let parts: Vec<String> = cell.text.into_iter().chain(cell.quiz.map(|quiz| quiz.question)).collect();
+        Some(parts.join("\n\n"))
+    }
+
+    /// The cell with the numbers of this seed written in, if those that it shows still have this digest.
+    fn drawn(&self, seed: u32, shown: u32) -> Option<raw::Cell> {
+        let cell: raw::Cell = toml::from_str(self.varied.as_ref()?).ok()?;
+        let draw = Draw::new(cell.vary.as_ref()?, seed).ok().filter(|draw| draw.digest_of_shown(&cell) == shown)?;
+        draw.written_into(&cell)?.try_into().ok()
     }
 
     fn new(cell: &raw::Cell, index: usize, tables_version: u32) -> Self {
@@ -138,9 +149,7 @@ impl CellOutline {
         let settings = cell.descent.as_ref().map(|descent| &descent.keys);
         let formula = settings.and_then(|keys| keys.function.as_ref().or(keys.model.as_ref()));
         let exercise = match (&cell.quiz, &cell.challenge) {
-            (Some(_), _) if cell.vary.is_some() => {
-                toml::to_string(cell).ok().map(|keys| Exercise::VariedQuiz(keys.into()))
-            }
+            (Some(_), _) if cell.vary.is_some() => Some(Exercise::VariedQuiz),
             (Some(quiz), _) => Answer::new(quiz).ok().map(Exercise::Quiz),
             (None, Some(challenge)) => Some(Exercise::Challenge {
                 version: digest_of(&(
@@ -158,11 +167,13 @@ impl CellOutline {
         Self {
             id: cell.id.clone().unwrap_or_else(|| format!("cell-{}", index + 1)),
             key: cell.id.clone().unwrap_or_else(|| format!("text-{:016x}", digest(text.as_bytes()))),
-            prompt: fill_in(question.unwrap_or(text), |name, _| {
-                cell.vary.as_ref()?.contains_key(name).then(|| format!(" {name} "))
+            prompt: fill_in(question.unwrap_or(text), |name, is_maths| {
+                let blank = format!("‹{}›", name.replace('_', r"\_"));
+                let blank = if is_maths { format!(r"\text{{{blank}}}") } else { blank };
+                cell.vary.as_ref()?.contains_key(name).then_some(blank)
             }),
             wording: digest_of(&(text, question, formula)),
-            varies: cell.vary.is_some(),
+            varied: cell.vary.as_ref().and_then(|_| toml::to_string(cell).ok()).map(String::into_boxed_str),
             is_for_practice: exercise.is_some() && cell.practice != Some(false),
             exercise,
         }

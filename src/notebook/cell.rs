@@ -21,8 +21,11 @@ impl OpenCell {
         let (cell, outline) = (&lesson.cells[index], &lesson.outline.cells[index]);
         let quiz = cell.quiz.clone().map(|quiz| OpenQuiz::new(quiz, cell, record.clone()));
         let mut descent = cell.descent().map(|descent| OpenDescent::new(descent, record, outline, is_kiosk));
-        descent.iter_mut().for_each(OpenDescent::replay_if_quick);
-        descent.iter_mut().for_each(OpenDescent::open_on_passes);
+        if let Some(descent) = &mut descent {
+            descent.numbers_shown = cell.drawn.as_ref().map(|drawn| drawn.shown);
+            descent.replay_if_quick();
+            descent.open_on_passes();
+        }
         Self { descent, quiz }
     }
 

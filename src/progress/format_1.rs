@@ -153,7 +153,7 @@ impl OldFile {
         let convert = |(key, cell): (&String, &OldCell)| {
             let record = match exercises.get(key).copied().and_then(Option::as_ref) {
                 Some(Exercise::Quiz(answer)) => cell.as_quiz(Some(answer)),
-                Some(Exercise::VariedQuiz(_)) => cell.as_quiz(None),
+                Some(Exercise::VariedQuiz) => cell.as_quiz(None),
                 Some(Exercise::Challenge { .. }) if self.course == BUILT_IN => {
                     cell.as_challenge(if WITH_THREE_HINTS.contains(&key.as_str()) { 3 } else { 2 })
                 }

@@ -3,6 +3,7 @@
 
 use std::cell::{Cell, LazyCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -10,12 +11,23 @@ use serde::Serialize;
 use super::choices::{every_wrong_choice_was_tried, picks};
 use super::record::{Attempt, History, Time};
 use crate::descent::{Changes, Run, SLICE};
-use crate::lesson::{Answer, Exercise, Lesson, LessonFile, Outline, StoredDescent};
+use crate::lesson::{self, Answer, Exercise, Lesson, LessonFile, Outline};
 
-/// The work, in estimated nanoseconds, that may go into running attempts again after a challenge has been edited: for
-/// one learner's attempts at one challenge, and for a whole class in one lesson.
-const WORK_FOR_ONE: usize = 100 * SLICE;
-const WORK_FOR_ALL: usize = 2000 * SLICE;
+/// The work, in estimated nanoseconds, that may go into running attempts again after a challenge has been edited.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// For one learner's attempts at one challenge.
+    for_one: usize,
+    /// For a whole class in one lesson.
+    for_all: usize,
+}
+
+impl Budget {
+    /// Someone is waiting for a screen.
+    const SCREEN: Self = Self { for_one: 100 * SLICE, for_all: 2000 * SLICE };
+    /// Right marks are worth a wait.
+    pub const MARKS: Self = Self { for_one: SLICE.saturating_mul(20_000), for_all: SLICE.saturating_mul(120_000) };
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -60,38 +72,64 @@ impl Assessment {
     }
 }
 
-/// Each cell's descent, if it has one. The list is empty if the lesson will not open.
-type Descents = Vec<Option<Arc<StoredDescent>>>;
+/// The cells that have a challenge, by their indices. There are none if the lesson will not open.
+type Challenges = HashMap<usize, lesson::Cell>;
+
+/// A cell's index and, if its numbers vary, their seed and the digest of those that were shown.
+type Asked = (usize, Option<u32>, Option<u32>);
 
 /// Judges answers to one lesson, for any number of learners.
 pub struct Judge {
     outline: Arc<Outline>,
     /// Needed only for a challenge that has been edited since it was tried.
-    descents: LazyCell<Descents, Box<dyn FnOnce() -> Descents>>,
-    /// What came of running attempts again, by cell and answer. Many learners try the same rate.
-    reruns: RefCell<HashMap<(usize, String), Option<bool>>>,
+    challenges: LazyCell<Challenges, Box<dyn FnOnce() -> Challenges>>,
+    /// The quizzes' keys, which are slow to work out where numbers vary.
+    answers: RefCell<HashMap<Asked, Option<Rc<Answer>>>>,
+    /// What came of each typed answer, and of each attempt that was run again. Many learners give the same one.
+    verdicts: RefCell<HashMap<(Asked, String), Option<bool>>>,
+    work_for_one: usize,
     work_left: Cell<usize>,
+    ran_out_of_work: Cell<bool>,
 }
 
 impl Judge {
     pub fn of_lesson(lesson: &Lesson) -> Self {
-        let descents = descents(lesson);
-        Self::new(lesson.outline.clone(), Box::new(|| descents))
+        let challenges = challenges(lesson);
+        Self::new(lesson.outline.clone(), Box::new(|| challenges))
     }
 
     /// `None` if the file is too faulty to have an outline.
     pub fn of_file(file: &LessonFile) -> Option<Self> {
         let (outline, file) = (file.outline()?.clone(), file.clone());
-        Some(Self::new(outline, Box::new(move || file.open().as_ref().map(descents).unwrap_or_default())))
+        Some(Self::new(outline, Box::new(move || file.open().as_ref().map(challenges).unwrap_or_default())))
     }
 
-    fn new(outline: Arc<Outline>, descents: Box<dyn FnOnce() -> Descents>) -> Self {
+    fn new(outline: Arc<Outline>, challenges: Box<dyn FnOnce() -> Challenges>) -> Self {
         Self {
             outline,
-            descents: LazyCell::new(descents),
-            reruns: RefCell::default(),
-            work_left: Cell::new(WORK_FOR_ALL),
+            challenges: LazyCell::new(challenges),
+            answers: RefCell::default(),
+            verdicts: RefCell::default(),
+            work_for_one: Budget::SCREEN.for_one,
+            work_left: Cell::new(Budget::SCREEN.for_all),
+            ran_out_of_work: Cell::new(false),
         }
+    }
+
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { work_for_one: budget.for_one, work_left: Cell::new(budget.for_all), ..self }
+    }
+
+    /// Whether an attempt has kept its old verdict because running it again would take too long.
+    pub fn ran_out_of_work(&self) -> bool {
+        self.ran_out_of_work.get()
+    }
+
+    /// A quiz's key, for the numbers that this attempt was asked with. `None` if it would have other numbers now.
+    pub fn answer(&self, cell: usize, attempt: &Attempt) -> Option<Rc<Answer>> {
+        let (draw, shown) = (attempt.draw, attempt.numbers_shown());
+        let work_out = || self.outline.cells[cell].answer(draw, shown).map(Rc::new);
+        self.answers.borrow_mut().entry((cell, draw, shown)).or_insert_with(work_out).clone()
     }
 
     pub fn outline(&self) -> &Outline {
@@ -104,7 +142,7 @@ impl Judge {
     }
 
     pub fn assess(&self, cell: usize, history: &History) -> Assessment {
-        let mut work = WORK_FOR_ONE;
+        let mut work = self.work_for_one;
         let solving = history.unaided().enumerate().find(|(_, attempt)| self.judge(cell, attempt, &mut work));
         let outcome = match solving {
             Some((0, Attempt { hints: 0, .. })) => Outcome::RightFirstTime,
@@ -120,37 +158,32 @@ impl Judge {
 
     /// Whether the wrong attempts had used up every wrong answer on offer. Only choices can be used up.
     fn was_last_left(&self, cell: usize, wrong: &[Attempt], right: &Attempt) -> bool {
-        let answer = self.outline.cells[cell].answer(right.draw, right.version).filter(|_| !wrong.is_empty());
+        let answer = self.answer(cell, right).filter(|_| !wrong.is_empty());
         let Some(choices) = answer.as_deref().and_then(Answer::choices) else { return false };
         match choices.needs_all {
-            // So many tries are enough to test each choice by itself.
-            true => wrong.len() >= choices.list.len(),
+            // So many tries are enough to test each choice that was on offer by itself.
+            true if right.offered.is_empty() => wrong.len() >= choices.list.len(),
+            true => wrong.len() >= right.offered.len(),
             false => every_wrong_choice_was_tried(&choices.list, wrong, right),
         }
     }
 
     pub fn is_right(&self, cell: usize, attempt: &Attempt) -> bool {
-        let mut work = WORK_FOR_ONE;
+        let mut work = self.work_for_one;
         self.judge(cell, attempt, &mut work)
     }
 
     fn judge(&self, cell: usize, attempt: &Attempt, work: &mut usize) -> bool {
         match (&self.outline.cells[cell].exercise, &attempt.changes) {
-            (Some(Exercise::Quiz(_) | Exercise::VariedQuiz(_)), _) => {
-                match self.outline.cells[cell].answer(attempt.draw, attempt.version).as_deref() {
-                    Some(Answer::Choices(choices)) => {
-                        picks(choices, attempt).is_some_and(|picks| choices.mark(&picks).is_right)
-                    }
-                    Some(typed) => typed.accepts(&attempt.text()),
-                    None => attempt.marked_right,
+            (Some(Exercise::Quiz(_) | Exercise::VariedQuiz), _) => match self.answer(cell, attempt).as_deref() {
+                Some(Answer::Choices(choices)) => {
+                    picks(choices, attempt).is_some_and(|picks| choices.mark(&picks).is_right)
                 }
-            }
-            // An edit may have changed the learner's own numbers too, and then their settings say nothing.
-            _ if attempt.draw.is_some() || self.outline.cells[cell].varies => attempt.marked_right,
+                Some(typed) => self.remembered(cell, attempt, || Some(typed.accepts(&attempt.text()))),
+                None => attempt.marked_right,
+            },
             (Some(Exercise::Challenge { version, .. }), Some(changes)) if attempt.version != Some(*version) => {
-                let mut reruns = self.reruns.borrow_mut();
-                let rerun = reruns.entry((cell, attempt.text())).or_insert_with(|| self.rerun(cell, changes, work));
-                rerun.unwrap_or(attempt.marked_right)
+                self.remembered(cell, attempt, || self.rerun(cell, attempt, changes, work))
             }
             // The cell was something else when this was answered.
             (Some(Exercise::Challenge { .. }), None) if !attempt.offered.is_empty() => false,
@@ -158,15 +191,29 @@ impl Judge {
         }
     }
 
-    /// Whether the changes meet the challenge's goal. `None` if finding out takes more work than is left.
-    fn rerun(&self, cell: usize, changes: &Changes, work: &mut usize) -> Option<bool> {
+    /// The verdict on an answer, which is found only once. Where there is none, the old one stands.
+    fn remembered(&self, cell: usize, attempt: &Attempt, find: impl FnOnce() -> Option<bool>) -> bool {
+        let asked = (cell, attempt.draw, attempt.numbers_shown());
+        self.verdicts.borrow_mut().entry((asked, attempt.text())).or_insert_with(find).unwrap_or(attempt.marked_right)
+    }
+
+    /// Whether the changes meet the challenge's goal. `None` if finding out takes more work than is left, or if the
+    /// learner had other numbers than they would have now, since their settings then say nothing.
+    fn rerun(&self, cell: usize, attempt: &Attempt, changes: &Changes, work: &mut usize) -> Option<bool> {
         let mut spend = |amount: usize| {
             *work = work.saturating_sub(amount);
             self.work_left.set(self.work_left.get().saturating_sub(amount));
-            (*work > 0 && self.work_left.get() > 0).then_some(())
+            let has_more = *work > 0 && self.work_left.get() > 0;
+            self.ran_out_of_work.set(self.ran_out_of_work.get() || !has_more);
+            has_more.then_some(())
         };
         spend(0)?;
-        let descent = self.descents.get(cell)?.as_ref()?.get();
+        let asked = self.challenges.get(&cell)?.with_draw(attempt.draw.unwrap_or_default());
+        let numbers = asked.drawn.as_ref().map(|drawn| (drawn.seed, drawn.shown)).unzip();
+        if numbers != (attempt.draw, attempt.numbers_shown()) {
+            return None;
+        }
+        let descent = asked.descent()?;
         let challenge = descent.challenge.as_ref()?;
         let Some(settings) = challenge.settings_after(&descent.runs[0].settings, changes) else { return Some(false) };
         spend(settings.objective.estimated_nanos(None))?;
@@ -183,6 +230,7 @@ impl Judge {
     }
 }
 
-fn descents(lesson: &Lesson) -> Descents {
-    lesson.cells.iter().map(|cell| cell.stored_descent.clone()).collect()
+fn challenges(lesson: &Lesson) -> Challenges {
+    let cells = lesson.cells.iter().enumerate().filter(|(_, cell)| cell.has_challenge());
+    cells.map(|(index, cell)| (index, cell.clone())).collect()
 }

@@ -53,7 +53,7 @@ pub fn candidates(lesson: usize, judge: &Judge, record: &LessonRecord) -> Vec<Ca
         };
         let since = work.history.times().max().unwrap_or_default();
         let practice = work.practice.unwrap_or(Practice { streak: usize::from(is_right), since, asked: Time(0) });
-        candidates.push(Candidate { lesson, cell, outcome, practice, varies: outline.varies });
+        candidates.push(Candidate { lesson, cell, outcome, practice, varies: outline.varies() });
     }
     candidates
 }

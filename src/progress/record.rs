@@ -65,7 +65,7 @@ pub struct Practice {
     /// The right answers in a row, each given when it was due, and when the last of them or the last miss was.
     pub streak: usize,
     pub since: Time,
-    /// When it was last asked.
+    /// When it was last tried in a round.
     pub asked: Time,
 }
 
@@ -134,6 +134,8 @@ pub struct Attempt {
     pub version: Option<u32>,
     /// In a challenge, the learner's changes to the settings.
     pub changes: Option<Box<Changes>>,
+    /// In a challenge with a draw, a digest of the numbers shown.
+    pub numbers: Option<u32>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -198,6 +200,11 @@ impl Attempt {
         Self { answer: picks.iter().map(|pick| offered[*pick].clone()).collect(), correct, offered, ..Self::default() }
     }
 
+    /// Where numbers vary, a digest of those that the learner was shown.
+    pub fn numbers_shown(&self) -> Option<u32> {
+        if self.changes.is_some() { self.numbers } else { self.draw.and(self.version) }
+    }
+
     pub fn text(&self) -> String {
         self.answer.join(", ")
     }
@@ -258,6 +265,7 @@ impl History {
                 }
                 if new.version.is_some() {
                     (old.version, old.marked_right, old.changes) = (new.version, new.marked_right, new.changes);
+                    old.numbers = new.numbers;
                 }
             }
         }

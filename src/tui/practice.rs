@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::lesson::{Course, Exercise, Lesson};
 use crate::notebook::Notebook;
-use crate::progress::{self, Candidate, Change, CourseProgress, Edit, Judge, Outcome, RecordRef, Time};
+use crate::progress::{self, Candidate, Change, CourseProgress, Edit, Judge, Outcome, Practice, RecordRef, Time};
 
 pub struct Round {
     items: Vec<Item>,
@@ -59,8 +59,7 @@ impl Round {
             let is_challenge = matches!(outline.cells[index].exercise, Some(Exercise::Challenge { .. }));
             let went_well = progress::went_well(notebook.outcome(index), history.hints, is_challenge);
             if let Some(is_right) = went_well.filter(|_| !item.is_saved) {
-                let practice = item.candidate.practice.after(is_right, Time::now());
-                changes.push(Change::new(&item.record, Edit::Practise { cell: item.key.clone(), practice }));
+                item.candidate.practice = item.candidate.practice.after(is_right, Time::now());
                 item.is_saved = true;
             }
             // An exercise that is still open in its lesson is the same exercise here: solving it counts, and so does
@@ -68,6 +67,9 @@ impl Round {
             if item.candidate.outcome == Outcome::Tried {
                 changes.push(Change::new(&item.record, Edit::History { cell: item.key.clone(), history }));
             }
+            // This comes last, so that the teacher's watch can tell practice from work in the lesson.
+            let practice = Practice { asked: Time::now(), ..item.candidate.practice };
+            changes.push(Change::new(&item.record, Edit::Practise { cell: item.key.clone(), practice }));
         }
         changes
     }

@@ -13,6 +13,7 @@ macro_rules! classroom {
 mod classroom;
 mod clients;
 mod edits;
+mod exercises;
 mod lessons;
 mod logins;
 mod marks;

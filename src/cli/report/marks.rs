@@ -10,7 +10,8 @@ use crate::lesson::Review;
 use crate::serve::{LearnerReport, Report};
 
 /// Canvas finds a learner by the first of its IDs that is not blank, or else by name.
-const CANVAS_COLUMNS: [&str; 4] = ["ID", "SIS User ID", "SIS Login ID", "Section"];
+const CANVAS_IDS: [&str; 3] = ["ID", "SIS User ID", "SIS Login ID"];
+const ADD_IDS: &str = "`downhill roster add --from` a fresh export gives them their IDs";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Gradebook {
@@ -79,7 +80,10 @@ impl<'a> Marks<'a> {
 
     pub fn print_for(mut self, gradebook: Gradebook, console: &mut Console) -> Outcome {
         let sheet = match gradebook {
-            Gradebook::Canvas => self.for_canvas(),
+            Gradebook::Canvas => {
+                self.warn_of_strangers_to_canvas(console);
+                self.for_canvas()
+            }
             Gradebook::Moodle => {
                 self.leave_out_strangers_to_moodle(console);
                 self.for_moodle()
@@ -90,7 +94,7 @@ impl<'a> Marks<'a> {
 
     fn for_canvas(&self) -> Sheet {
         let mut sheet = Sheet::new(["Student"], self.learners.iter().map(|learner| [learner.name.clone()]));
-        for heading in CANVAS_COLUMNS {
+        for heading in CANVAS_IDS.into_iter().chain(["Section"]) {
             let values = self.learners.iter().map(|learner| learner.columns.get(heading).unwrap_or_default());
             sheet.add_column(heading, values);
         }
@@ -115,16 +119,32 @@ impl<'a> Marks<'a> {
         sheet
     }
 
-    /// One row that Moodle cannot match to a user stops its whole import.
-    fn leave_out_strangers_to_moodle(&mut self, console: &mut Console) {
-        let (known, strangers): (Vec<_>, Vec<_>) =
-            self.learners.iter().partition(|learner| !learner.columns.is_empty());
-        if !known.is_empty() && !strangers.is_empty() {
-            let names = names(strangers.iter().map(|learner: &&LearnerReport| &learner.label));
-            let warning = Diagnostic::warning(format!("left out, since they are in no gradebook: {names}"));
-            console.report(&[warning.help("`downhill roster add --from` a fresh export gives them their IDs")]);
-            self.learners = known;
+    fn warn_of_strangers_to_canvas(&self, console: &mut Console) {
+        let has_id = |learner: &LearnerReport| CANVAS_IDS.iter().any(|id| learner.columns.get(id).is_some());
+        let strangers = names(self.learners.iter().filter(|it| !has_id(it)).map(|learner| &learner.label));
+        if !strangers.is_empty() {
+            let message = format!("Canvas must find these by name, since they have none of its IDs: {strangers}");
+            console.report(&[Diagnostic::warning(message).help(ADD_IDS)]);
         }
+    }
+
+    /// One row that Moodle cannot match to a user stops its whole import. It matches all of them by one column, which
+    /// is the e-mail address if the roster has any.
+    fn leave_out_strangers_to_moodle(&mut self, console: &mut Console) {
+        let has_addresses = self.learners.iter().any(|learner| learner.columns.email().is_some());
+        let (known, strangers): (Vec<&LearnerReport>, Vec<_>) = self.learners.iter().partition(|learner| {
+            if has_addresses { learner.columns.email().is_some() } else { !learner.columns.is_empty() }
+        });
+        if strangers.is_empty() {
+            return;
+        }
+        let message = if known.is_empty() {
+            "the roster has no e-mail addresses or IDs, so Moodle can find learners only by their logins".to_owned()
+        } else {
+            self.learners = known;
+            format!("left out, since Moodle could not find them: {}", names(strangers.iter().map(|it| &it.label)))
+        };
+        console.report(&[Diagnostic::warning(message).help(ADD_IDS)]);
     }
 
     fn names(&self) -> Sheet {

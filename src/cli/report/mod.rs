@@ -51,6 +51,8 @@ pub fn main(arguments: Arguments, console: &mut Console) -> Outcome {
     let (class, homes, format) = (arguments.folder.class()?, arguments.homes.as_deref(), arguments.format);
     let path = match &arguments.course {
         Some(named) => own_course(Some(named))?,
+        // The room goes by the class's copy, wherever the folder is now. Marks need the teacher's latest keys.
+        None if arguments.watch => class.course()?,
         None => last_served(&class)?,
     };
     let mut members = members(&class, homes)?;

@@ -151,7 +151,8 @@ fn row(seat: &Seat, charset: Charset) -> Vec<Line> {
     let mut cells = vec![Line::new(&seat.label, role).fitted(NAME_COLUMNS, charset), now];
     let Some(activity) = &seat.activity else { return cells };
     let (lesson, cell) = activity.place;
-    cells.push(Line::new(format!("{lesson}.{cell} {}", activity.cell_id), role).fitted(PLACE_COLUMNS, charset));
+    let name = if activity.is_practice { "in practice" } else { &activity.cell_id };
+    cells.push(Line::new(format!("{lesson}.{cell} {name}"), role).fitted(PLACE_COLUMNS, charset));
     if let Some(exercise) = &activity.exercise {
         let (tries, hints) = (exercise.history.attempts.len(), exercise.history.hints as u64);
         let mut facts = Vec::from_iter((exercise.cell != cell).then(|| format!("{lesson}.{}", exercise.cell)));

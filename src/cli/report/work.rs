@@ -3,7 +3,7 @@
 use crate::cli::results::Format;
 use crate::cli::sheet::{Sheet, texts};
 use crate::cli::{Console, Outcome};
-use crate::lesson::Course;
+use crate::lesson::{CellOutline, Course, References};
 use crate::notation::{Charset, Line, plural};
 use crate::progress::Outcome::NotTried;
 use crate::serve::{LearnerReport, Report, Work, plain};
@@ -56,29 +56,40 @@ pub fn print_learner(learner: &LearnerReport, course: &Course, console: &mut Con
         let Some(outline) = course.file(index).outline().filter(|_| tally.cell > 0) else { continue };
         let references = course.references(index);
         for work in exercises(learner).filter(|work| work.lesson == index + 1) {
-            print_exercise(work, &plain(&outline.cells[work.cell - 1].prompt, &references), console)?;
+            print_exercise(work, &outline.cells[work.cell - 1], &references, console)?;
         }
     }
     Ok(())
 }
 
-fn print_exercise(work: &Work, prompt: &str, console: &mut Console) -> Outcome {
+fn print_exercise(work: &Work, outline: &CellOutline, references: &References, console: &mut Console) -> Outcome {
     let Work { lesson, cell, kind, id, mark, .. } = work;
     let hints = if work.hints > 0 { format!(", {}", plural(work.hints as u64, "hint")) } else { String::new() };
     console.line(&format!("  {lesson}.{cell} {kind} `{id}`: mark {mark}, {}{hints}", in_words(work)))?;
     if work.outcome == NotTried {
         return Ok(());
     }
-    for line in Line::plain(prompt).wrapped(COLUMNS - 6, Charset::Unicode) {
-        console.line(&format!("      {}", line.text()))?;
+    // The question comes again whenever the learner has taken new numbers.
+    let mut numbers = work.attempts.first().map(|first| first.numbers).unwrap_or_default();
+    let print_question = |(draw, shown), console: &mut Console| {
+        let prompt = outline.prompt_as_drawn(draw, shown).unwrap_or_else(|| outline.prompt.clone());
+        let lines = Line::plain(plain(&prompt, references)).wrapped(COLUMNS - 6, Charset::Unicode);
+        lines.iter().try_for_each(|line| console.line(&format!("      {}", line.text())))
+    };
+    print_question(numbers, console)?;
+    for index in 0..=work.attempts.len() {
+        if work.shown.is_some() && index == work.shown_after {
+            console.line(&format!("      {}  the answer is shown", readable(work.shown.as_deref())))?;
+        }
+        let Some(attempt) = work.attempts.get(index) else { break };
+        if attempt.numbers != numbers {
+            numbers = attempt.numbers;
+            print_question(numbers, console)?;
+        }
+        let verdict = if attempt.right { "✓" } else { "✗" };
+        console.line(&format!("      {}  {verdict} {}", readable(attempt.at.as_deref()), attempt.answer))?;
     }
-    let answers =
-        work.attempts.iter().map(|it| (&it.at, format!("{} {}", if it.right { "✓" } else { "✗" }, it.answer)));
-    let mut events: Vec<_> = answers.collect();
-    if work.shown.is_some() {
-        events.insert(work.shown_after, (&work.shown, "the answer is shown".to_owned()));
-    }
-    events.iter().try_for_each(|(time, event)| console.line(&format!("      {}  {event}", readable(time.as_deref()))))
+    Ok(())
 }
 
 fn exercises(learner: &LearnerReport) -> impl Iterator<Item = &Work> {

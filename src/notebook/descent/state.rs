@@ -43,6 +43,8 @@ pub struct OpenDescent {
     pub(super) notes_seen: BTreeSet<usize>,
     /// The last of them. It stays while the settings are being adjusted, though it was written for the old ones.
     pub(super) last_note: Option<usize>,
+    /// Where numbers vary, a digest of those that are shown. It is saved with each attempt at the challenge.
+    pub numbers_shown: Option<u32>,
     /// Whether the last change was one of a quick run of them, which all share one replaced run.
     pub(super) was_sliding: bool,
     /// It is saved with each attempt at the challenge.
@@ -84,6 +86,7 @@ impl OpenDescent {
             goal_check: None,
             hint: None,
             last_note: None,
+            numbers_shown: None,
             was_sliding: false,
             challenge_version: outline.challenge_version(),
             has_exercise: outline.exercise.is_some(),

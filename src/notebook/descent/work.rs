@@ -147,7 +147,7 @@ impl OpenDescent {
         }
         let changes = changes.cloned().unwrap_or_default();
         let (version, draw) = (self.challenge_version, self.record.state.draw);
-        let attempt = Attempt { version, draw, ..Attempt::new(changes.summary(), is_met) };
+        let attempt = Attempt { version, draw, numbers: self.numbers_shown, ..Attempt::new(changes.summary(), is_met) };
         self.record.history.attempt(Attempt { changes: Some(Box::new(changes)), ..attempt });
     }
 }

@@ -19,7 +19,7 @@ pub use work::Work;
 use super::columns::Columns;
 use crate::diagnostic::Diagnostic;
 use crate::lesson::{Course, References};
-use crate::progress::{CourseProgress, History, Judge, LessonRecord, Store, Stored, Tally};
+use crate::progress::{Budget, CourseProgress, History, Judge, LessonRecord, Store, Stored, Tally};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -28,6 +28,9 @@ pub struct Report {
     pub learners: Vec<LearnerReport>,
     /// Those that anyone has tried: first where most are stuck, then where most began with a wrong answer.
     pub questions: Vec<Question>,
+    /// The numbers of the lessons with attempts at an edited challenge that are too long to run again.
+    #[serde(skip)]
+    not_judged_again: Vec<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -72,28 +75,34 @@ impl Report {
             progresses.push(progress);
         }
         let lessons = course.all().map(|index| course.title(index).to_owned()).collect();
-        let mut report = Self { lessons, learners, questions: Vec::new() };
+        let mut report = Self { lessons, learners, questions: Vec::new(), not_judged_again: Vec::new() };
         let not_started = LessonRecord::default();
         for index in course.all() {
             let Some(judge) = Judge::of_file(course.file(index)) else {
                 report.learners.iter_mut().for_each(|learner| learner.lessons.push(Tally::default()));
                 continue;
             };
+            let judge = judge.with_budget(Budget::MARKS);
             let records: Vec<_> = progresses.iter().map(|it| it.record(index).unwrap_or(&not_started)).collect();
             report.add_lesson(index, &judge, &course.references(index), &records);
+            report.not_judged_again.extend(judge.ran_out_of_work().then_some(index + 1));
         }
         report.questions.sort_by_key(|question| Reverse((question.stuck.len(), question.wrong_at_first())));
         report
     }
 
-    /// A warning for each learner whose progress cannot be read whole.
+    /// A warning for each learner whose progress cannot be read whole, and each lesson whose marks may be out of date.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let warning = |learner: &LearnerReport| {
             let message =
                 format!("{} may have done more than is shown: {}", learner.label, learner.unreadable.as_ref()?);
             Some(Diagnostic::warning(message).help("they are left out of any sheet of marks"))
         };
-        self.learners.iter().filter_map(warning).collect()
+        let out_of_date = |lesson: &usize| {
+            let message = format!("some runs in lesson {lesson} are too long to judge again, so they keep their marks");
+            Diagnostic::warning(message).help("a run is judged again when its learner next takes it to its end")
+        };
+        self.learners.iter().filter_map(warning).chain(self.not_judged_again.iter().map(out_of_date)).collect()
     }
 
     /// `records` has one for each learner, in order.

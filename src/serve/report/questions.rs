@@ -50,7 +50,7 @@ impl Question {
                 stuck.push((*name).to_owned());
             }
             if let Some(first) = history.attempts.first().filter(|first| !judge.is_right(index, first)) {
-                *wrong_answers.entry(as_counted(cell, first, references)).or_insert(0) += 1;
+                *wrong_answers.entry(as_counted(judge, index, first, references)).or_insert(0) += 1;
             }
         }
         wrong_answers.sort_by_key(|_, count| Reverse(*count));

@@ -38,6 +38,8 @@ pub struct Activity {
     /// The numbers of the lesson and of the cell in focus.
     pub place: (usize, usize),
     pub cell_id: String,
+    /// The place is then that of the exercise last tried in the round.
+    pub is_practice: bool,
     pub active: Time,
     /// The exercise of that lesson that was last tried.
     pub exercise: Option<LastExercise>,
@@ -80,26 +82,56 @@ impl Room {
 
     fn activity(&self, store: &Store) -> Option<Activity> {
         let progress = CourseProgress::new(store.read().ok()?, &self.course);
+        match (self.in_lesson(&progress), self.in_practice(&progress)) {
+            (Some(lesson), Some(practice)) if lesson.active > practice.active => Some(lesson),
+            (lesson, practice) => practice.or(lesson),
+        }
+    }
+
+    fn in_lesson(&self, progress: &CourseProgress) -> Option<Activity> {
         let lesson = progress.last_open()?;
-        let (record, (judge, references)) = (progress.record(lesson)?, &self.lessons[lesson]);
-        let (judge, place) = (judge.as_ref()?, record.place.as_ref()?);
-        let (cells, focus) = (&judge.outline().cells, place.index_in(judge.outline()));
+        let (record, judge) = (progress.record(lesson)?, self.lessons[lesson].0.as_ref()?);
+        let (cells, focus) = (&judge.outline().cells, record.place.as_ref()?.index_in(judge.outline()));
 
         let exercises = cells.iter().enumerate().filter(|(_, cell)| cell.exercise.is_some());
         let histories = exercises.filter_map(|(index, cell)| Some((index, &record.cells.get(&cell.key)?.history)));
         let tried = histories.filter(|(_, history)| **history != History::default());
         let latest = tried.max_by_key(|(index, history)| (*index == focus, history.times().max()));
-        let exercise = latest.map(|(index, history)| LastExercise {
-            cell: index + 1,
-            outcome: judge.outcome(index, history),
-            history: history.clone(),
-            last_answer: history.attempts.last().map(|attempt| as_given(&cells[index], attempt, references)),
-        });
         Some(Activity {
             place: (lesson + 1, focus + 1),
             cell_id: cells[focus].id.clone(),
+            is_practice: false,
             active: record.active,
-            exercise,
+            exercise: latest.and_then(|(index, history)| self.exercise(lesson, index, history)),
+        })
+    }
+
+    /// The exercise that was last tried in a round of practice.
+    fn in_practice(&self, progress: &CourseProgress) -> Option<Activity> {
+        let records = self.course.all().filter_map(|lesson| Some((lesson, progress.record(lesson)?)));
+        let cells = records.flat_map(|(lesson, record)| record.cells.iter().map(move |cell| (lesson, cell)));
+        let practised = cells.filter_map(|(lesson, (key, work))| Some((work.practice?.asked, lesson, key, work)));
+        let (active, lesson, key, work) = practised.max_by_key(|(asked, ..)| *asked)?;
+        let outline = self.lessons[lesson].0.as_ref()?.outline();
+        let index = outline.position(key)?;
+        Some(Activity {
+            place: (lesson + 1, index + 1),
+            cell_id: outline.cells[index].id.clone(),
+            is_practice: true,
+            active,
+            // Answers in practice are saved only while the exercise is unsolved in its lesson.
+            exercise: self.exercise(lesson, index, &work.history).filter(|it| it.outcome == Outcome::Tried),
+        })
+    }
+
+    fn exercise(&self, lesson: usize, index: usize, history: &History) -> Option<LastExercise> {
+        let (judge, references) = &self.lessons[lesson];
+        let judge = judge.as_ref()?;
+        Some(LastExercise {
+            cell: index + 1,
+            outcome: judge.outcome(index, history),
+            history: history.clone(),
+            last_answer: history.attempts.last().map(|attempt| as_given(judge, index, attempt, references)),
         })
     }
 }

@@ -34,16 +34,20 @@ pub struct JudgedAttempt {
     /// The hints that had been shown by then.
     pub hints: usize,
     pub at: Option<String>,
+    /// Where numbers vary, their seed and the digest of those that were shown.
+    #[serde(skip)]
+    pub numbers: (Option<u32>, Option<u32>),
 }
 
 impl Work {
     pub(super) fn new(lesson: usize, index: usize, judge: &Judge, references: &References, history: &History) -> Self {
         let (cell, assessment) = (&judge.outline().cells[index], judge.assess(index, history));
         let judged = |attempt: &Attempt| JudgedAttempt {
-            answer: as_given(cell, attempt, references),
+            answer: as_given(judge, index, attempt, references),
             right: judge.is_right(index, attempt),
             hints: attempt.hints,
             at: attempt.at.in_utc(),
+            numbers: (attempt.draw, attempt.numbers_shown()),
         };
         Self {
             lesson: lesson + 1,

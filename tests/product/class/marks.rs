@@ -83,6 +83,35 @@ fn moodle_gets_percentages_and_no_row_that_would_stop_its_import() {
 }
 
 #[test]
+fn a_sheet_warns_of_learners_whom_its_gradebook_does_not_know() {
+    let room = Classroom::new();
+    let sheet = |gradebook| {
+        let output = room.downhill(&["report", "course", "--gradebook", gradebook]);
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    room.roster("add", "Visitor");
+    assert!(sheet("moodle")[1].contains("only by their logins"));
+    enrol(&room, "Student,ID,SIS User ID,SIS Login ID,Section\nMin Kim,8,A08,mkim,Tue\n");
+    enrol(&room, MOODLE);
+    let [rows, warning] = sheet("moodle");
+    assert!(rows.contains("Zoë") && !rows.contains("Kim") && warning.contains("Visitor and Min Kim"), "{warning}");
+    let [rows, warning] = sheet("canvas");
+    assert!(rows.contains("Visitor") && warning.contains("IDs: Visitor and Zoë Roy"), "{warning}");
+}
+
+#[test]
+fn after_the_folder_has_moved_the_watch_goes_on_and_marks_ask_for_its_new_place() {
+    let mut room = classroom!();
+    let ada = room.roster("add", "Ada");
+    room.serve(&[]);
+    fs::rename(room.path("course"), room.path("moved")).unwrap();
+    let mut ada = room.join(&ada);
+    ada.wait_for_step(0).send(DOWN).wait_for("Which way").send("3");
+    pty::downhill(&["report", "--watch"]).state(&room.path("state")).spawn().wait_for("1 wrong: Sideways");
+    assert!(String::from_utf8_lossy(&room.downhill(&["report", "--marks"]).stderr).contains("name its new place"));
+}
+
+#[test]
 fn a_fresh_export_of_the_gradebook_adds_newcomers_and_disturbs_nobody() {
     let mut room = classroom!();
     let logins = enrol(&room, CANVAS);
