@@ -325,7 +325,11 @@ impl Builder<'_> {
     }
 
     fn choice(&mut self, options: &[usize]) -> Outcome {
-        let (list, index) = (self.list(options)?, self.draw_below(options.len() as f64)?);
+        let (list, count) = match (options, self.shape(options[0])) {
+            ([only], Shape::Vector(length)) => (self.node(*only), length),
+            _ => (self.list(options)?, options.len()),
+        };
+        let index = self.draw_below(count as f64)?;
         self.graph.index(list, &[index]).ok_or_else(|| Diagnostic::error("`choice` takes numbers, or vectors"))
     }
 

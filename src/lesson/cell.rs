@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use toml::Value;
+
 use super::descent::Descent;
 use super::digest::digest;
 use super::document::{Place, parse};
@@ -11,6 +13,7 @@ use super::reader::{Depth, Reader, Shared};
 use super::stored::StoredDescent;
 use super::vary::{CHECKED_DRAWS, Draw, FIXED_DRAW};
 use crate::diagnostic::{Diagnostic, closest};
+use crate::formula::{Formula, constant};
 use crate::prose::{Macros, Prose, fill_in};
 
 #[derive(Clone, Debug, Default)]
@@ -149,20 +152,57 @@ impl Reader<'_> {
                 Diagnostic::error(format!("`{name}` has another meaning in this cell")).help("rename one of them");
             self.faults.push(place.get("vary").get(name).at_key(fault));
         }
-        let texts =
-            [(&raw.text, place.get("text"))].into_iter().filter_map(|(text, place)| Some((text.as_ref()?, place)));
-        for (text, place) in
-            texts.chain(raw.quiz.iter().map(|quiz| (&quiz.question, place.get("quiz").get("question"))))
-        {
-            fill_in(text, |name, is_maths| {
-                let is_meant = !is_maths || closest(name, names()).is_some() && name.len() > 1;
-                if self.is_checking() && is_meant && names().all(|own| own != name) {
-                    let fault = Diagnostic::warning(format!("`vary` has no name `{name}`, so this is shown as it is"));
-                    let span = text.find(&format!("{{{{{name}")).map(|start| start + 2..start + 2 + name.len());
-                    self.report(&place, Diagnostic { span, ..fault }.help("add it").suggest(name, names()));
+        if let Some(keys) = Value::try_from(raw).ok().filter(|_| self.is_checking()) {
+            self.check_blanks(&keys, &names().collect::<Vec<_>>(), place);
+            raw.quiz
+                .iter()
+                .for_each(|quiz| self.check_products(quiz, &names().collect::<Vec<_>>(), &place.get("quiz")));
+        }
+    }
+
+    /// Warns of each `{{blank}}` in the texts under this value that names nothing.
+    fn check_blanks(&mut self, value: &Value, names: &[&str], place: &Place) {
+        match value {
+            Value::Table(table) => {
+                table.iter().for_each(|(key, inner)| self.check_blanks(inner, names, &place.get(key)))
+            }
+            Value::Array(items) => {
+                items.iter().enumerate().for_each(|(index, item)| self.check_blanks(item, names, &place.item(index)));
+            }
+            Value::String(text) => {
+                _ = fill_in(text, |name, is_maths| {
+                    let is_meant = !is_maths || closest(name, names.iter().copied()).is_some() && name.len() > 1;
+                    if is_meant && !names.contains(&name) {
+                        let fault =
+                            Diagnostic::warning(format!("`vary` has no name `{name}`, so this is shown as it is"));
+                        let span = text.find(&format!("{{{{{name}")).map(|start| start + 2..start + 2 + name.len());
+                        let fault = Diagnostic { span, ..fault }.help("give it a name in `vary`, and use that");
+                        self.report(place, fault.suggest(name, names.iter().copied()));
+                    }
+                    None
+                })
+            }
+            _ => {}
+        }
+    }
+
+    /// Warns of a variable such as `kx` in the answer, where `k` varies. Any unknown name there is a variable.
+    fn check_products(&mut self, quiz: &raw::Quiz, names: &[&str], place: &Place) {
+        let slope = quiz.slope.as_ref().map(|slope| ("slope.of", &slope.of));
+        for (key, text) in quiz.formula.iter().map(|text| ("formula", text)).chain(slope) {
+            let Ok(formula) = Formula::parse(text) else { continue };
+            for (leaf, span) in formula.leaves().filter(|(leaf, _)| !names.contains(&leaf.name())) {
+                let name = leaf.name();
+                let is_letter = |rest: &&str| rest.len() == 1 && rest.chars().all(char::is_alphabetic);
+                let product = names.iter().find_map(|own| Some((own, name.strip_prefix(own).filter(is_letter)?)));
+                if let Some((own, letter)) = product.filter(|_| constant(name).is_none()) {
+                    let fault = Diagnostic::warning(format!("`{name}` is one variable, so `{own}` does not vary here"));
+                    self.report(
+                        &place.dotted(key),
+                        fault.at(span).help(format!("write `{own}*{letter}`, or rename it")),
+                    );
                 }
-                None
-            });
+            }
         }
     }
 
