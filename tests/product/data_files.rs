@@ -136,8 +136,7 @@ fn the_example_in_the_docs_is_read_as_it_says() {
     let fence = |mark| page.split_once(mark).unwrap().1.split_once("```").unwrap().0;
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("houses.csv"), fence("```csv\n")).unwrap();
-    fs::write(folder.path().join("houses.toml"), format!("title = 'a'\n{}[[cell]]\ntext = 'a'\n", fence("```toml\n")))
-        .unwrap();
+    fs::write(folder.path().join("houses.toml"), fence("```toml\n")).unwrap();
     let (command, expected) = fence("```console\n$ downhill ").split_once('\n').unwrap();
     let output = downhill(folder.path(), &command.split(' ').collect::<Vec<_>>());
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
