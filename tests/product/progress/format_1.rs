@@ -49,6 +49,17 @@ fn a_learners_place_settings_and_answers_are_all_there_before_and_after_the_firs
 }
 
 #[test]
+fn every_mark_from_the_released_course_still_stands_in_todays() {
+    let desk = Desk::new();
+    desk.shell("mkdir -p state");
+    desk.write("state/progress-f3952d33f632a565.toml", include_str!("../../fixtures/progress-1-whole-course.toml"));
+    let listed = desk.printed(&["list"]);
+    let solved = listed.lines().filter_map(|line| line.split_once("done, ")?.1.split(' ').next()?.parse().ok());
+    // These are the counts that the old release lists.
+    assert_eq!(solved.collect::<Vec<u32>>(), [3, 4, 3, 4, 4, 3, 4, 4, 4, 3, 3, 3, 5, 5, 4]);
+}
+
+#[test]
 fn old_progress_is_found_though_the_course_changed_before_the_upgrade() {
     let desk = released();
     desk.shell("cp course/week2.toml course/week4.toml; mv course/1-walk.toml course/1-stroll.toml; mv course moved");
