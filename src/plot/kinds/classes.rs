@@ -35,12 +35,16 @@ pub fn along_one_column(runs: &PlottedRuns, rows: &FitRows, panel: Panel) -> Cha
 
     let size = chart.pixels(panel);
     let along = chart.x.extent().evenly_spaced(size[0]).collect();
-    if let Some(scores) = values_at(runs.focus, None, rows.fit, &[along]) {
-        let strip: Vec<Shade> =
-            scores.values.chunks(rows.fit.scores()).map(|own| shade_of_highest(own.iter().copied())).collect();
-        chart.fill = Some(Rc::new(Fill::of_strip(&strip, size[1])));
-    }
-    for (class, name) in class_names(rows.fit, NAME_COLUMNS, panel).into_iter().enumerate() {
+    let scores = values_at(runs.focus, None, rows.fit, &[along]).map(|scores| scores.values).unwrap_or_default();
+    let strip: Vec<Shade> = scores.chunks(rows.fit.scores()).map(|own| shade_of_highest(own.iter().copied())).collect();
+    chart.fill = (!strip.is_empty()).then(|| Rc::new(Fill::of_strip(&strip, size[1])));
+    // Where the legend is cut short, the classes that are on the chart come first.
+    let is_picked = |wanted: usize| {
+        strip.iter().any(|shade| matches!(shade, Shade::Class { class, .. } if usize::from(*class) == wanted))
+    };
+    let mut names: Vec<_> = class_names(rows.fit, NAME_COLUMNS, panel).into_iter().enumerate().collect();
+    names.sort_by_key(|(class, _)| !is_picked(*class));
+    for (class, name) in names {
         let shades = vec![Shade::Class { class: class as u8, is_sure: true }; 2];
         chart.legend.push(Key::Shades(String::new(), shades, format!("says {name}")));
     }

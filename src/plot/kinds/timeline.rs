@@ -245,7 +245,9 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
         let stroke = if curve.run.is_replaced() { Stroke::Faded } else { Stroke::Line };
         chart.path(points.iter().copied().take(leaves.map_or(usize::MAX, |index| index + 1)), stroke, curve.role);
     }
-    let has_just_risen = !runs.is_comparison() && series.last().is_some_and(|focus| draw_rises(&mut chart, focus));
+    let has_just_risen = runs.scene.has_verdicts
+        && !runs.is_comparison()
+        && series.last().is_some_and(|focus| draw_rises(&mut chart, focus));
     if runs.scene.reveal {
         draw_best(&mut chart, series.iter().filter(|series| runs.is_focus(series.run)));
     }
@@ -257,9 +259,7 @@ fn plot(subject: &str, curves: &[Curve], runs: &PlottedRuns, panel: Panel) -> Ch
         }
     }
     draw_ends(&mut chart, &marked);
-    if let Some(end) =
-        series.last().and_then(|focus| focus.points.last()).filter(|_| has_just_risen && runs.scene.has_verdicts)
-    {
+    if let Some(end) = series.last().and_then(|focus| focus.points.last()).filter(|_| has_just_risen) {
         chart.label_beside(*end, "rose", Role::Highlight);
     }
     chart
