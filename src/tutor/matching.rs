@@ -187,6 +187,9 @@ impl Trial {
             && (0..given.len()).all(|entry| is_at(&scaled, entry));
         match in_all.or_else(in_part) {
             _ if is_at(old, entry) => opening,
+            _ if let Some(warning) = self.given.settings().rule().and_then(|rule| rule.warnings.first()) => {
+                format!("{opening} Note that {}.", warning.message)
+            }
             Some((mistake, _)) => format!("{opening} You get that {}", mistake.lesson()),
             None if is_scaled => {
                 format!("{opening} Your step points the right way, but is {} times as long.", short(ratio))
@@ -281,6 +284,7 @@ mod tests {
                 "At step 2, x goes to 9.025, but should go to 8.575. You get that without the old velocity",
             ),
             (VALLEY, "method = 'momentum'", "v = 0.9*v + 0.1*g; theta -= rate*v", "but is 0.1 times as long"),
+            (VALLEY, "method = 'momentum'", "v = 0.9*v + g; theta -= rate*g", "no other line reads it"),
             (LINE, "", "e = w*x + b - y; w -= rate*sum(e*x); b -= rate*sum(e)", "by adding up the rows' slopes"),
             (LINE, "", "e = w*x + b - y; w -= rate*mean(e); b -= rate*mean(e)", "with the error alone"),
             (

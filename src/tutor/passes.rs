@@ -230,6 +230,11 @@ fn shown(array: &Array) -> String {
         Shape::Vector(..=FEW_ENTRIES) => {
             format!("[{}]", array.values.iter().map(|value| short(*value)).collect::<Vec<_>>().join(", "))
         }
+        Shape::Matrix(2, columns @ 2) => {
+            let row =
+                |row: &[f64]| format!("[{}]", row.iter().map(|value| short(*value)).collect::<Vec<_>>().join(", "));
+            format!("[{}]", array.values.chunks(columns).map(row).collect::<Vec<_>>().join(", "))
+        }
         Shape::Vector(length) => format!("{length} long, size {}", size()),
         Shape::Matrix(rows, columns) => format!("{rows}×{columns}, size {}", size()),
     }

@@ -113,7 +113,7 @@ keys! {
     target: String, "y", rank 18, needs Model;
     /// Where each parameter starts: a number, a list, or a formula such as normal(0, 0.1, [8, 2]).
     start: IndexMap<String, Given>, "x=1,y=2", rank 3, needs Nothing;
-    /// Named numbers or lists that the formulas use, and that a learner or a comparison can change.
+    /// Named numbers or lists that the formulas use. A descent never moves them.
     constants: IndexMap<String, Given>, "k=0.1", rank 2, needs Nothing;
     /// What a wrong prediction costs: a name, or a formula of `prediction` and `target`. The default is squared.
     loss: LossKey, "NAME", rank 14, needs Model;

@@ -334,7 +334,7 @@ impl Parser<'_> {
                     "write a number like 1234.5, with a decimal point, and a list like [x, y], in square brackets";
                 Err(self.fault("a comma cannot stand here").help(help))
             }
-            _ => Err(self.fault("a sign is missing before this").help(match &self.tokens[self.at - 1].0 {
+            _ => Err(self.fault("a sign such as `*` is missing before this").help(match &self.tokens[self.at - 1].0 {
                 _ if *wanted == Token::CloseSquare => "put commas between the entries of a list".to_owned(),
                 Token::Name(name) if is_function(name) => format!("a function needs brackets: `{name}(x)`"),
                 Token::Name(_) => "write `*` to multiply; a column name with spaces goes in backticks".to_owned(),

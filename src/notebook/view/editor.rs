@@ -69,6 +69,7 @@ fn meaning(editor: &Editor, is_tall: bool) -> String {
     match editor.row().choices() {
         choices if choices.is_empty() => meaning,
         choices if is_tall => format!("{meaning} Choose from {}.", list(choices, "and")),
-        choices => format!("Choose from {}.", list(choices, "and")),
+        choices if editor.row().takes_only_words() => format!("Choose from {}.", list(choices, "and")),
+        choices => format!("Type {}.", list(choices.into_iter().chain(["a formula".to_owned()]), "or")),
     }
 }

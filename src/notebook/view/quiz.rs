@@ -9,6 +9,8 @@ use crate::prose::Prose;
 
 /// The typed answers that stay in view.
 const MOST_TYPED: usize = 3;
+/// The characters that the prompt has left for a formula's names, at 80 columns.
+const LONGEST_NAMES: usize = 30;
 /// More choices than these take rows from a descent's charts, unless they stand side by side.
 const ROWS_UNDER_CHARTS: usize = 4;
 
@@ -82,7 +84,10 @@ pub fn field_label() -> Line {
 pub fn prompt(open: &OpenQuiz) -> Line {
     let what = match &open.quiz.answer {
         Answer::Numbers(key) if key.values.len() > 1 => format!("{} numbers, with a comma between", key.values.len()),
-        Answer::Formula(key) if !key.names().is_empty() => format!("a formula in {}", list(key.names(), "and")),
+        Answer::Formula(key) => match list(key.names(), "and") {
+            names if (1..=LONGEST_NAMES).contains(&names.len()) => format!("a formula in {names}"),
+            _ => "a formula".to_owned(),
+        },
         _ => "it".to_owned(),
     };
     let help = if open.field.is_none() { format!("press {CONFIRM} and type {what}") } else { String::new() };

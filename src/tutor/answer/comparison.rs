@@ -12,8 +12,8 @@ pub const FEWEST_POINTS: usize = 16;
 const MOST_TRIES: usize = 3000;
 /// The values of a point of ordinary size lie between these, or their negatives.
 const ORDINARY: [f64; 2] = [0.1, 3.0];
-/// Values that make a point easy to check by hand.
-const EASY: [f64; 11] = [2.0, 3.0, 1.0, -1.0, 4.0, -2.0, 5.0, 0.5, -3.0, 10.0, -0.5];
+/// Values that make a point easy to check by hand. ±1 come last, since a lost factor of −1 looks like a lost sign.
+const EASY: [f64; 11] = [2.0, 3.0, 4.0, 5.0, -2.0, -3.0, 0.5, 10.0, -0.5, 1.0, -1.0];
 
 /// The range that each variable keeps to, if it has one.
 pub type Domain = [Option<[f64; 2]>];

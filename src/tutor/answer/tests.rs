@@ -142,7 +142,7 @@ fn a_wrong_formula_is_shown_a_point_where_it_differs() {
     );
     assert_eq!(
         formula("ln(x^2)").mark("2ln(x)").unwrap().remark,
-        "At x = -1, yours has no value, but the answer gives 0."
+        "At x = -2, yours has no value, but the answer gives 1.386."
     );
     let remark = slope("x^3", "x").mark("3x").unwrap().remark;
     assert_eq!(remark, "At x = 2, yours gives 6, but a nudge to x gives a slope of 12.");
@@ -164,7 +164,7 @@ fn the_usual_slips_in_a_slope_are_named() {
         (loss, "b", "(w*x + b - y)*x", "That is the slope along the wrong variable, w."),
         (loss, "w", loss, "That is the formula itself"),
         (loss, "w", "2(w*x + b - y)", "The inner factor is missing"),
-        (loss, "w", "w + x", "At w = 2, x = 3, b = 1, y = -1, yours gives 5, but a nudge to w gives a slope of 24."),
+        (loss, "w", "w + x", "At w = 2, x = 3, b = 4, y = 5, yours gives 5, but a nudge to w gives a slope of 15."),
         (
             "sin(3*x)",
             "x",

@@ -41,7 +41,7 @@ fn a_formula_is_shown_back_as_it_is_typed_and_a_typing_error_costs_no_attempt() 
 #[test]
 fn a_wrong_formula_gets_the_authors_words_or_the_tutors_and_can_be_edited() {
     let mut learner = Learner::at(SLOPE);
-    learner.types("x⏎").sees("That is only the inside.").sees("gives a slope of 24");
+    learner.types("x⏎").sees("That is only the inside.").sees("gives a slope of 15");
     learner.types("(wx + b - y)⏎").sees("The inner factor is missing").types("⏎↑*x⏎").sees("Right.");
 }
 
