@@ -227,7 +227,8 @@ impl Adviser {
     /// A lower cost is no help in a fall that has no end, or if the run is only stuck somewhere else. Nor is it if a
     /// search from there shows it to be a small part of the way, or if it is rounding error.
     fn is_real_help(&self, trial: &Trial, run: &Run, outcome: &Diagnosis) -> bool {
-        let is_still_stuck = outcome.blames_the_start && self.diagnosis.blames_the_start;
+        let is_still_stuck = matches!(outcome.descent_kind, Kind::Saddle | Kind::Maximum)
+            || (outcome.blames_the_start && self.diagnosis.blames_the_start);
         let rounding = || jitter(&self.base.objective, &self.place_to_beat) + jitter(run.objective(), run.parameters());
         !outcome.plunges
             && !is_still_stuck

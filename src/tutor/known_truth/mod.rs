@@ -79,6 +79,8 @@ impl<'a> Path<'a> {
         let has_risen = self.heights[steps / 2..].iter().any(|earlier| height > *earlier) || height > first;
         let from_end = |back: usize| distance(place, self.places[steps - back]);
         let is_back_again = steps >= 2 && from_end(2) < 0.01 * from_end(1);
+        // RMSProp bounces in bursts, and the latest may only have begun to grow.
+        let is_swinging_wider = steps >= 3 && self.heights[steps - 3..].is_sorted_by(|earlier, later| earlier < later);
         match kind {
             Kind::Minimum => is_at_minimum && shape.is_convex(),
             Kind::LocalMinimum => is_at_minimum,
@@ -90,7 +92,7 @@ impl<'a> Path<'a> {
             Kind::Descending => steps == 0 || height < first,
             Kind::Slow => lowest.is_none_or(|lowest| height > lowest) && kept > (-0.1 * steps as f64).exp(),
             Kind::Overshooting => self.crossed_a_dip(0) || self.was_refused,
-            Kind::Bouncing => self.crossed_a_dip(steps / 2) && (kept > 0.05 || is_back_again),
+            Kind::Bouncing => self.crossed_a_dip(steps / 2) && (kept > 0.05 || is_back_again || is_swinging_wider),
             Kind::Diverging => self.status == Some(Status::Diverged) || has_risen,
             Kind::Climbing => has_risen,
             Kind::Noisy => settings.batching.is_some(),
@@ -183,7 +185,8 @@ fn no_verdict_is_false_and_all_advice_helps() {
 /// These are from the larger sweep. Their trials gain only rounding error, or a small part of the way off level ground.
 #[test]
 fn no_advice_rests_on_a_gain_that_only_seems_large() {
-    let seeds = [3465, 3909, 4127, 7069, 7169, 8746, 9974, 13_914, 19_076, 20_498, 27_268, 27_636, 28_619, 29_067];
+    let seeds =
+        [3465, 3909, 4127, 7069, 7169, 8746, 9974, 13_914, 19_076, 20_498, 21_197, 27_268, 27_636, 28_619, 29_067];
     let faults: Vec<String> = seeds.into_iter().flat_map(|seed| judge(seed, true).faults).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
