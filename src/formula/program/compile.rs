@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::folding::Folding;
 use super::instruction::{Action, Combine, Form, Instruction, LANES, Place};
 use super::kernels::exact_reciprocal;
 use crate::formula::array::Strides;
@@ -56,20 +57,10 @@ pub struct Compiled {
 pub fn compile(graph: &Graph, inputs: usize, outputs: &[Node], rows: RowUse, precision: Precision) -> Compiled {
     let nodes = graph.under(outputs);
     let row_length = if let RowUse::One(columns) = rows { Some(columns) } else { None };
-    let readers = readers(graph, &nodes, outputs);
-    let mut folded = folded(graph, &nodes, &readers, row_length.is_some());
-    let mut layers = HashMap::new();
-    for &node in nodes.iter().filter(|_| row_length.is_none()) {
-        if let Some([vector, product, biases]) = layer(graph, node, &readers) {
-            (folded[vector.0], folded[product.0]) = (true, true);
-            layers.insert(node, (product, biases));
-        }
-    }
     let mut compiler = Compiler {
         graph,
         row_start: row_length.map(|_| inputs),
-        folded,
-        layers,
+        folding: Folding::new(graph, &nodes, outputs, row_length.is_some()),
         places: HashMap::new(),
         tails: HashMap::new(),
         compiled: Compiled {
@@ -114,55 +105,6 @@ pub fn compile(graph: &Graph, inputs: usize, outputs: &[Node], rows: RowUse, pre
     compiler.compiled
 }
 
-/// How many times each node is read.
-fn readers(graph: &Graph, nodes: &[Node], outputs: &[Node]) -> Vec<usize> {
-    let mut readers = vec![0; nodes.last().map_or(0, |last| last.0 + 1)];
-    nodes.iter().flat_map(|node| graph.operands(*node)).chain(outputs).for_each(|read| readers[read.0] += 1);
-    readers
-}
-
-/// For a node `W @ x + b` in which only x has a value for each row: the product as a vector, the product, and b.
-fn layer(graph: &Graph, node: Node, readers: &[usize]) -> Option<[Node; 3]> {
-    let (Kind::Apply(Op::Add), &[vector, biases]) = (graph.kind(node), graph.operands(node)) else { return None };
-    let (Kind::View(strides), &[product]) = (graph.kind(vector), graph.operands(vector)) else { return None };
-    let (Kind::Product, &[weights, x]) = (graph.kind(product), graph.operands(product)) else { return None };
-    let size = graph.shape(node).size();
-    let is_layer = graph.shape(product) == Shape::Matrix(size, 1)
-        && graph.shape(biases).size() == size
-        && strides == Strides::in_order(graph.shape(node), 0)
-        && [weights, x, biases].map(|part| graph.is_per_row(part)) == [false, true, false];
-    (is_layer && readers[vector.0] == 1 && readers[product.0] == 1).then_some([vector, product, biases])
-}
-
-/// Whether each node is computed as part of the one node that reads it, and has no instruction of its own.
-fn folded(graph: &Graph, nodes: &[Node], readers: &[usize], is_one_row: bool) -> Vec<bool> {
-    let mut folded = vec![false; readers.len()];
-    let is_product = |node: Node| matches!(graph.kind(node), Kind::Apply(Op::Multiply | Op::Square));
-    for &node in nodes {
-        let can_fold = |&&operand: &&Node| {
-            let inner = graph.operands(operand);
-            let is_alike = |other: &Node| graph.is_per_row(*other) && graph.shape(*other) == graph.shape(operand);
-            match (graph.kind(node), graph.kind(operand)) {
-                _ if readers[operand.0] > 1 || graph.shape(operand) != graph.shape(node) => false,
-                (Kind::Apply(Op::Add | Op::Subtract), _) => {
-                    is_product(operand) && graph.is_per_row(operand) == graph.is_per_row(node)
-                }
-                (Kind::SumRows, _) if is_one_row => false,
-                (Kind::SumRows, Kind::Put) => true,
-                (Kind::SumRows, Kind::Product) => {
-                    graph.shape(inner[0]).sides()[1] == 1 && inner.iter().all(|side| graph.is_per_row(*side))
-                }
-                (Kind::SumRows, _) => is_product(operand) && inner.iter().all(is_alike),
-                _ => false,
-            }
-        };
-        if let Some(operand) = graph.operands(node).iter().rev().find(can_fold) {
-            folded[operand.0] = true;
-        }
-    }
-    folded
-}
-
 fn input(first: usize, shape: Shape) -> Place {
     Place { buffer: INPUTS, strides: Strides::in_order(shape, first), shape, per_row: false }
 }
@@ -171,9 +113,7 @@ struct Compiler<'a> {
     graph: &'a Graph,
     /// Where the row is among the inputs, in a program for one row.
     row_start: Option<usize>,
-    folded: Vec<bool>,
-    /// The product and the biases of each node of the form `W @ x + b`.
-    layers: HashMap<Node, (Node, Node)>,
+    folding: Folding,
     places: HashMap<Node, Place>,
     /// exp(−|x|) for each node x, which a logistic loss and its slope share.
     tails: HashMap<Node, Place>,
@@ -214,8 +154,8 @@ impl Compiler<'_> {
     fn add(&mut self, node: Node) {
         let (graph, shape, per_row) = (self.graph, self.graph.shape(node), self.is_per_row(node));
         let place = match graph.kind(node) {
-            _ if self.folded[node.0] => return,
-            _ if let Some((product, biases)) = self.layers.get(&node) => self.layer(*product, *biases, shape),
+            _ if self.folding.is_folded(node) => return,
+            _ if let Some((product, biases)) = self.folding.layer(node) => self.layer(product, biases, shape),
             Kind::Column(column) if let Some(row) = self.row_start => input(row + column, shape),
             Kind::Column(_) => return,
             Kind::Constant(bits) => self.constant(&[f64::from_bits(bits)], shape),
@@ -260,10 +200,10 @@ impl Compiler<'_> {
         let is_long = self.is_per_row(node) || graph.shape(node).size() > FEW_ENTRIES;
         let with_product = |product: Node, other: Node| [graph.operands(product), &[other]].concat();
         match op {
-            Op::Add if self.folded[b.0] => self.map_nodes(Form::ProductPlus, &with_product(b, a)),
-            Op::Add if self.folded[a.0] => self.map_nodes(Form::ProductPlus, &with_product(a, b)),
-            Op::Subtract if self.folded[b.0] => self.map_nodes(Form::MinusProduct, &with_product(b, a)),
-            Op::Subtract if self.folded[a.0] => self.map_nodes(Form::ProductMinus, &with_product(a, b)),
+            Op::Add if self.folding.is_folded(b) => self.map_nodes(Form::ProductPlus, &with_product(b, a)),
+            Op::Add if self.folding.is_folded(a) => self.map_nodes(Form::ProductPlus, &with_product(a, b)),
+            Op::Subtract if self.folding.is_folded(b) => self.map_nodes(Form::MinusProduct, &with_product(b, a)),
+            Op::Subtract if self.folding.is_folded(a) => self.map_nodes(Form::ProductMinus, &with_product(a, b)),
             Op::Divide if let Some(reciprocal) = graph.number(b).and_then(exact_reciprocal) => {
                 let operands = [self.place(a), self.constant(&[reciprocal], Shape::Number)];
                 self.map(Form::Product, &operands)
@@ -347,7 +287,7 @@ impl Compiler<'_> {
 
     fn sum_rows(&mut self, of: Node) -> Place {
         let shape = self.graph.shape(of);
-        if !self.folded[of.0] {
+        if !self.folding.is_folded(of) {
             let (from, result) = (self.place(of), self.sum_buffer(shape));
             let from = if from.per_row { self.in_order(from) } else { self.copy(from, true) };
             return self.emit(Action::Sum, &[from], result);

@@ -9,6 +9,7 @@ mod allocate;
 mod compile;
 mod elementary;
 mod execute;
+mod folding;
 mod instruction;
 mod kernels;
 mod memory;
