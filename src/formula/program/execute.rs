@@ -197,6 +197,10 @@ impl<'a> Block<'a> {
         let (from_width, to_width) = (self.width(from), self.width(to));
         let [rows, columns] = from.shape.sides();
         let ([from_down, from_across], [to_down, to_across]) = (from.strides.steps, to.strides.steps);
+        if from.per_row == to.per_row && (from_across, to_across) == (1, 1) {
+            let steps = [from_down * from_width, to_down * to_width];
+            return kernels::combine_lines(combine, values, result, steps, [rows, columns * to_width]);
+        }
         for row in 0..rows {
             let (values, result) = (&values[row * from_down * from_width..], &mut result[row * to_down * to_width..]);
             let steps = [from_across * from_width, to_across * to_width];
@@ -205,7 +209,6 @@ impl<'a> Block<'a> {
                 _ if from.per_row != to.per_row => (0..columns).for_each(|column| {
                     result[column * steps[1]..][..to_width].fill(values[column * steps[0]]);
                 }),
-                (1, 1) => kernels::combine_lines(combine, values, result, steps, [1, columns * to_width]),
                 (1, 0) if combine == Combine::Add && to_width == 1 => {
                     sums::add_sums(&mut result[..1], values, 0, columns);
                 }
