@@ -18,7 +18,7 @@ from pathlib import Path
 from measure import ROOT, Bench, print_table
 
 # Each module has SECTIONS: a name for each function that takes a `Bench` and yields rows, `Versus` or `Alone`.
-MODULES = ["headless", "networks", "keys"]
+MODULES = ["headless", "networks", "keys", "limits"]
 PEERS = ["jax", "numpy", "pandas", "pyte", "scikit-learn"]
 
 

@@ -71,7 +71,9 @@ def race_sgd(bench, work, rows, columns, millions, order="cycle", keys=None, set
     peer = lambda x, y: peers.sgd(x, y, steps // rows, shuffle, **{"eta0": 0.001} | settings)
     # Each shuffles in its own way, so shuffled runs agree only to the noise of SGD.
     within = 0.02 if shuffle or settings else 1e-7
-    return race_on_table(bench, f"{millions} million updates, {work}", path, "scikit-learn", peer, goal=goal, within=within)
+    return race_on_table(
+        bench, f"{millions} million updates, {work}", path, "scikit-learn", peer, goal=goal, within=within
+    )
 
 
 def sgd(bench):
@@ -80,7 +82,9 @@ def sgd(bench):
         for columns in (2, 10):
             for order, words in (("cycle", "in order"), ("shuffle", "shuffled")):
                 millions = 20 if rows > 500 and order == "shuffle" else 100
-                yield race_sgd(bench, f"{rows:,} rows, {columns} columns, {words}", rows, columns, millions, order, goal=2)
+                yield race_sgd(
+                    bench, f"{rows:,} rows, {columns} columns, {words}", rows, columns, millions, order, goal=2
+                )
 
 
 def variants(bench):
@@ -94,7 +98,9 @@ def variants(bench):
     for size, steps in ((20, 100_000), (1000, 50_000)):
         path = lesson(bench, 10_000, **linear(10), method="adam", batch=size, order="cycle", rate=0.001, steps=steps)
         peer = lambda x, y, size=size, steps=steps: peers.minibatch_adam(x, y, size, 0.001, steps)
-        yield race_on_table(bench, f"{steps:,} Adam steps, 10 columns, batches of {size:,}", path, "NumPy", peer, within=1e-3)
+        yield race_on_table(
+            bench, f"{steps:,} Adam steps, 10 columns, batches of {size:,}", path, "NumPy", peer, within=1e-3
+        )
 
 
 def line_csv(bench):
@@ -108,7 +114,10 @@ def line_csv(bench):
 def batch(bench):
     """Descent on all rows"""
     path, command = line_csv(bench)
-    work, peer = "1,000 steps on a CSV of 1,000,000 rows, reading included", lambda: peers.line_from_csv(path, 0.1, 1000)
+    work, peer = (
+        "1,000 steps on a CSV of 1,000,000 rows, reading included",
+        lambda: peers.line_from_csv(path, 0.1, 1000),
+    )
     yield race(bench, work, [*command, "--rate", 0.1, "--steps", 1000], "pandas and NumPy", peer, goal=5)
 
     for columns in (2, 10):
@@ -124,7 +133,9 @@ def batch(bench):
         table = {"x": "uniform(0, 3)", "y": f"{truth} + normal(0, 0.1)"}
         path = lesson(bench, 100_000, table, model=model, start=start, rate=0.05, steps=2000)
         work = f"2,000 steps on `{model}`, 100,000 rows"
-        yield race_on_table(bench, work, path, "NumPy", lambda x, y, peer=peer: peer(x[:, 0], y, start.values(), 0.05, 2000), goal=1)
+        yield race_on_table(
+            bench, work, path, "NumPy", lambda x, y, peer=peer: peer(x[:, 0], y, start.values(), 0.05, 2000), goal=1
+        )
     path = lesson(bench, 100_000, **classes(10), method="newton", rate=1, steps=50)
     work = "50 logistic Newton steps, 100,000 rows, 10 columns"
     yield race_on_table(bench, work, path, "NumPy", lambda x, y: peers.logistic_newton(x, y, 50))
@@ -138,7 +149,9 @@ def formula(bench):
     yield Alone("Peak memory of that run, which can rewind to any step", peak_megabytes(bench, command), 32, "MB")
     command = ["try", *ROSENBROCK, "--update", ADAM, "--rate", 1e-7, "--steps", 3_000_000]
     peer = lambda: peers.rosenbrock_adam(-1.2, 1.0, 1e-7, 3_000_000)
-    yield race(bench, "3 million steps there, with Adam written as an `update`", command, "Python, by hand", peer, goal=5)
+    yield race(
+        bench, "3 million steps there, with Adam written as an `update`", command, "Python, by hand", peer, goal=5
+    )
     seconds, _ = bench.descend("try", "x^2", "--rate", 0.1, "--steps", 10_000_000)
     yield Alone("10 million steps on `x^2`, which ends among the subnormal numbers", seconds)
     chain = " + ".join(f"(1 - x{i})^2 + 100*(x{i + 1} - x{i}^2)^2" for i in range(1, 100))
@@ -151,7 +164,7 @@ def formula(bench):
 def peak_megabytes(bench, command):
     """A child starts with its parent's peak, so a bare Python starts it. No less than that Python's own can show."""
     script = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
-    output = bench.command(*command, "--format", "json", through=[sys.executable, "-I", "-S", "-c", script])
+    output = bench.command(*command, through=[sys.executable, "-I", "-S", "-c", script])
     return int(output.read_text().split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
@@ -160,7 +173,9 @@ def commands(bench):
     course = sorted((ROOT / "lessons").glob("*.toml"))
     yield Alone(f"`check` on the course of {len(course)} lessons", bench.seconds("check", *course))
     for kind in ("markdown", "html"):
-        yield Alone(f"`export` of each to {kind}", sum(bench.seconds("export", path, "--format", kind) for path in course))
+        yield Alone(
+            f"`export` of each to {kind}", sum(bench.seconds("export", path, "--format", kind) for path in course)
+        )
 
     path = bench.folder / "long.toml"
     cell = "[[cell]]\ntext = 'The slope of $x^2$ is $2x$.'\ndescent = {}\nexpect = [{{ holds = 'cost < 1' }}]\n"
@@ -170,7 +185,9 @@ def commands(bench):
         yield Alone(f"`{words[0]}` on a lesson of 500 descents", bench.seconds(*words, path))
 
     for kind in ("table", "csv", "json"):
-        seconds = bench.seconds("try", *ROSENBROCK, "--rate", 1e-4, "--steps", 1_000_000, "--every", 1, "--format", kind)
+        seconds = bench.seconds(
+            "try", *ROSENBROCK, "--rate", 1e-4, "--steps", 1_000_000, "--every", 1, "--format", kind
+        )
         yield Alone(f"Printing each of 1,000,000 steps as {kind}", seconds)
 
     _, command = line_csv(bench)
