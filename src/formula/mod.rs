@@ -16,7 +16,10 @@ pub use build::{Built, Index, Scope};
 pub use graph::{Activation, Breakdown, Graph, Node, Range};
 pub use names::Known;
 pub use operation::Op;
-pub use program::{Columns, Precision, Program, RowUse, Rows, add_scaled, copy, divide, dot, range_of};
+pub use program::{
+    Columns, Precision, Program, RowUse, Rows, Slot, Tape, add_scaled, add_scaled_quotients, copy, divide, dot,
+    range_of,
+};
 pub use syntax::{Formula, Function, Leaf, Statement, Term, TermKind, constant, quoted, replace_names};
 
 use crate::diagnostic::Diagnostic;

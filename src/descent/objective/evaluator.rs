@@ -89,16 +89,17 @@ impl Programs {
         let amount = data.term.amount(rows.count());
         let program = self.summed[wanted as usize][amount as usize]
             .get_or_insert_with(|| data.term.program(&objective.graph, wanted, amount).clone());
-        run(program, amount, theta, &data.rows, rows);
+        program.set_inputs(0, theta);
+        run(program, amount, theta.len(), &data.rows, rows);
         read_outputs(program, wanted, gradient, |slopes, sums| divide(slopes, sums, divisor)) / divisor
     }
 }
 
-fn run(program: &mut Program, amount: Amount, theta: &[f64], data: &Observations, rows: Rows) {
-    program.set_inputs(0, theta);
+/// Runs a program that has been given a θ of this size.
+fn run(program: &mut Program, amount: Amount, size: usize, data: &Observations, rows: Rows) {
     if amount == Amount::One {
         let row = if let Rows::Listed(rows) = rows { rows[0] as usize } else { 0 };
-        program.inputs()[theta.len()..].iter_mut().zip(data.row(row)).for_each(|(input, value)| *input = value);
+        program.inputs()[size..].iter_mut().zip(data.row(row)).for_each(|(input, value)| *input = value);
     }
     program.run(&data.columns, rows);
 }
@@ -158,6 +159,27 @@ impl Objective {
         (Programs::default().both(self, theta, batch, &mut gradient), gradient)
     }
 
+    /// The program that takes θ and gives the cost and then the gradient, for a cost with no data.
+    pub(in crate::descent) fn formula_program(&self) -> Option<&Program> {
+        let term = self.whole.as_ref().filter(|_| self.data.is_none())?;
+        Some(term.program(&self.graph, Wanted::Both, Amount::Few))
+    }
+
+    /// The program that gives the gradient's sums over a batch, if there is no penalty and one program serves both
+    /// sizes of batch. Its inputs start with θ.
+    pub(in crate::descent) fn batch_program(&self, size: usize, other_size: usize) -> Option<&Program> {
+        let term = &self.data.as_ref().filter(|_| self.whole.is_none())?.term;
+        let amount = term.amount(size);
+        (amount == term.amount(other_size)).then(|| term.program(&self.graph, Wanted::Gradient, amount))
+    }
+
+    /// Runs that program on a batch, and returns what its sums are to be divided by.
+    pub(in crate::descent) fn run_on_batch(&self, program: &mut Program, batch: &[u32]) -> f64 {
+        let Some(data) = &self.data else { return 1.0 };
+        run(program, data.term.amount(batch.len()), self.names.len(), &data.rows, Rows::Listed(batch));
+        data.divisor(batch.len())
+    }
+
     /// The cost and gradient where a run starts.
     pub(in crate::descent) fn at_start(&self, theta: &[f64]) -> (f64, Vec<f64>) {
         let (known, cost, gradient) = &mut *self.start.lock().unwrap_or_else(PoisonError::into_inner);
@@ -173,7 +195,8 @@ impl Objective {
         let rows = data.holdout.as_ref()?;
         let amount = data.term.amount(rows.count);
         let mut program = data.term.program(&self.graph, Wanted::Cost, amount).clone();
-        run(&mut program, amount, theta, rows, rows.all());
+        program.set_inputs(0, theta);
+        run(&mut program, amount, theta.len(), rows, rows.all());
         Some(program.output(0)[0] / data.divisor(rows.count)).filter(|loss| loss.is_finite())
     }
 

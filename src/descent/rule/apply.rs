@@ -18,6 +18,14 @@ pub struct RuleInputs<'a> {
     pub batch: Option<&'a [u32]>,
 }
 
+impl RuleInputs<'_> {
+    /// The single numbers, in the order in which a rule's program takes them.
+    #[inline(always)]
+    pub fn numbers(&self) -> [f64; 4] {
+        [self.rate, self.t as f64, self.epoch as f64, self.cost]
+    }
+}
+
 /// One rule's programs, with memory to run in.
 #[derive(Clone, Debug, Default)]
 pub struct Applier(Vec<(Program, Vec<NamedValue>)>);
@@ -72,7 +80,7 @@ fn fill(
     };
     push(theta);
     push(inputs.gradient);
-    push(&[inputs.rate, inputs.t as f64, inputs.epoch as f64, inputs.cost]);
+    push(&inputs.numbers());
     push(memory);
     for value in from_cost {
         push(&value.values(theta, inputs.batch.map_or(Rows::First(rows), Rows::Listed)));
@@ -80,6 +88,12 @@ fn fill(
 }
 
 impl Rule {
+    /// The one program that every step runs, if the rule reads no rows. Its inputs are θ, the gradient,
+    /// [`RuleInputs::numbers`] and the memory. Its outputs are θ and then the memory.
+    pub(in crate::descent) fn sole_program(&self) -> Option<&Program> {
+        self.versions[0].from_cost.is_empty().then_some(&self.versions[0].program)
+    }
+
     /// θ after a step from here.
     pub fn landing(&self, theta: &[f64], memory: &[f64], inputs: &RuleInputs) -> Vec<f64> {
         let mut theta = theta.to_vec();

@@ -25,7 +25,7 @@ pub struct Rule {
     /// Spans count in the rule's text.
     pub warnings: Vec<Diagnostic>,
     /// Whether it is plain descent, which is quicker without a program.
-    pub(super) is_plain: bool,
+    pub(in crate::descent) is_plain: bool,
     /// One for each size that a batch can have.
     pub(super) versions: Vec<Version>,
 }

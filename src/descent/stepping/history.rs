@@ -1,8 +1,8 @@
 //! What a run remembers of its steps: one bucket per step at first, then a fixed number for each doubling. A bucket
 //! keeps its first state, so that any step can be replayed, and each series' extremes, so that a bounce still shows.
 
-use super::state::State;
-use crate::descent::FEW_PARAMETERS;
+use super::state::{State, all_within};
+use crate::descent::{FEW_PARAMETERS, MAX_SIZE};
 use crate::formula::{Range, range_of};
 
 const MOST_BUCKETS_PER_DOUBLING: u64 = 256;
@@ -46,13 +46,21 @@ impl Extremes {
 
     #[inline(always)]
     pub(super) fn include(&mut self, state: &State) {
-        if state.parameters.len() <= FEW_PARAMETERS {
-            self.parameters.iter_mut().zip(&state.parameters).for_each(|(range, value)| *range = range.with(*value));
-        } else {
-            self.parameters[0] = self.parameters[0].join(range_of(&state.parameters));
-        }
+        self.include_parameters(&state.parameters);
         self.cost = self.cost.map(|range| range.with(state.known_cost));
         self.rate = self.rate.with(state.rate);
+    }
+
+    /// Takes in θ, and says whether all of it is within [`MAX_SIZE`].
+    #[inline(always)]
+    pub(super) fn include_parameters(&mut self, theta: &[f64]) -> bool {
+        if theta.len() <= FEW_PARAMETERS {
+            self.parameters.iter_mut().zip(theta).for_each(|(range, value)| *range = range.with(*value));
+            return all_within(theta, MAX_SIZE);
+        }
+        let range = range_of(theta);
+        self.parameters[0] = self.parameters[0].join(range);
+        range.is_within(MAX_SIZE)
     }
 
     fn join(&mut self, other: &Self) {

@@ -108,7 +108,7 @@ impl State {
 }
 
 #[inline(always)]
-fn all_within(values: &[f64], size: f64) -> bool {
+pub(super) fn all_within(values: &[f64], size: f64) -> bool {
     if values.len() <= FEW_PARAMETERS {
         values.iter().all(|value| value.abs() <= size)
     } else {

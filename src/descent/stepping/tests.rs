@@ -1,8 +1,9 @@
 use super::batches::Pass;
+use super::fast::FastStepper;
 use super::history::Extremes;
 use super::state::State;
 use super::stepper::Stepper;
-use crate::descent::tests::{assert_close, ended, settings};
+use crate::descent::tests::{BOWL, STUDY, assert_close, ended, settings};
 use crate::descent::{Batching, Order, Run};
 
 /// The rows come from a Python program, written from the definitions of SplitMix64, PCG and the Fisher–Yates shuffle.
@@ -35,6 +36,35 @@ fn the_fast_path_for_one_row_agrees_with_the_plain_loop() {
         let end = fast.parameters().to_vec();
         [8100, 8191, 8192, 8193, 9001, 10_000].into_iter().for_each(|step| fast.seek(step));
         assert_eq!(fast.parameters(), end);
+    }
+}
+
+#[test]
+fn the_other_fast_paths_give_the_plain_loops_bits_and_stop_where_it_does() {
+    let network = "data = 'large'; model = 'v @ tanh(w*x + b)'; target = 'y'; batch = 7; \
+        start = { v = 'normal(0, 1, [50])', w = 'normal(0, 1, [50])', b = 'zeros([50])' }";
+    let root = "function = 'sqrt(x) + y^2'; start = { x = 1, y = 1 }";
+    let problems = [BOWL, root, &format!("{STUDY}; batch = 2"), &format!("{STUDY}; batch = 1"), network];
+    let methods = [
+        "rate = 0.01",
+        "rate = 9",
+        "rate = '0.01 - t/3000'",
+        "rate = 0.01; method = 'adam'",
+        "update = 'theta -= 0.001*(g + old)/(1 + epoch) ¦ old = g'",
+        "update = 'theta -= g/(cost + 100 + t)'",
+        "update = 'm = 1e30*m + 1 ¦ theta -= 0.01*sign(g)/m'",
+    ];
+    for keys in problems.iter().flat_map(|problem| methods.map(|method| format!("{problem}; {method}; steps = 60"))) {
+        let settings = settings(&keys);
+        let start = State::first(&settings);
+        let extremes = Extremes::of(&start, settings.batching.is_some());
+        let (mut plain, mut fast) = ((start.clone(), extremes.clone()), (start, extremes));
+        let stop = Stepper::default().steps(&settings, &mut plain.0, 60, &mut plain.1);
+        assert_eq!(FastStepper::new(&settings).steps(&settings, &mut fast.0, 60, &mut fast.1), stop, "{keys}");
+        assert_eq!(fast.0.step, plain.0.step, "{keys}");
+        if stop.is_none() {
+            assert_eq!(format!("{fast:?}"), format!("{plain:?}"), "{keys}");
+        }
     }
 }
 

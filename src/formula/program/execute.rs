@@ -1,14 +1,10 @@
 //! Carries out instructions for one block of rows.
 
-use std::sync::Arc;
-
 use super::instruction::{Action, Code, Combine, Form, Instruction, LANES, Place, Step};
 use super::kernels::{self, Lines};
+use super::load::{self, Columns};
 use super::product::{self, Matrix, Onto, Product};
 use super::sums;
-
-/// The data, column by column.
-pub type Columns = [Arc<Vec<f64>>];
 
 /// The rows of the data to evaluate.
 #[derive(Clone, Copy, Debug)]
@@ -157,16 +153,9 @@ impl<'a> Block<'a> {
     }
 
     fn load(&self, columns: &Columns, result: &mut [f64]) {
-        for (column, line) in columns.iter().zip(result.chunks_mut(self.width)) {
-            let (values, padding) = line.split_at_mut(self.count);
-            match self.rows {
-                Rows::First(_) => values.copy_from_slice(&column[self.first..][..self.count]),
-                Rows::Listed(rows) => {
-                    let column = column.as_slice();
-                    values.iter_mut().zip(&rows[self.first..]).for_each(|(value, row)| *value = column[*row as usize]);
-                }
-            }
-            padding.fill(values[self.count - 1]);
+        match self.rows {
+            Rows::First(_) => load::range(columns, self.first..self.first + self.count, self.width, result),
+            Rows::Listed(rows) => load::listed(columns, &rows[self.first..][..self.count], self.width, result),
         }
     }
 

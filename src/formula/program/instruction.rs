@@ -46,9 +46,9 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct NumberPlaces {
-    pub operands: [u32; 3],
-    pub result: u32,
+pub struct NumberPlaces<P = u32> {
+    pub operands: [P; 3],
+    pub result: P,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -147,12 +147,12 @@ fn approximate_with<S: Simd>(
 
 /// [`Form::apply`] on single numbers in the memory.
 #[inline(always)]
-pub fn apply_singly(form: Form, operations: &[NumberPlaces], memory: &mut [f64]) {
+pub fn apply_singly<P: Copy + Into<u32>>(form: Form, operations: &[NumberPlaces<P>], memory: &mut [f64]) {
     macro_rules! each_operation {
         ($form:expr, $a:literal $b:literal $c:literal) => {
             for NumberPlaces { operands, result } in operations {
-                let read = |position: usize| memory[operands[position] as usize];
-                memory[*result as usize] = $form.apply(read($a), read($b), read($c));
+                let read = |position: usize| memory[operands[position].into() as usize];
+                memory[(*result).into() as usize] = $form.apply(read($a), read($b), read($c));
             }
         };
     }
@@ -163,6 +163,7 @@ pub fn apply_singly(form: Form, operations: &[NumberPlaces], memory: &mut [f64])
         Form::Quotient => each_operation!(Form::Quotient, 0 1 1),
         Form::ProductPlus => each_operation!(Form::ProductPlus, 0 1 2),
         Form::MinusProduct => each_operation!(Form::MinusProduct, 0 1 2),
+        Form::Other(Op::Sqrt) => each_operation!(Form::Other(Op::Sqrt), 0 1 1),
         Form::Other(op) => each_operation!(Form::Other(op), 0 1 1),
         _ => each_operation!(form, 0 1 2),
     }
@@ -193,6 +194,15 @@ pub fn combine_lines(
 #[inline(always)]
 pub fn add_scaled(totals: &mut [f64], factor: f64, values: &[f64]) {
     each_pair(totals, values, move |total, value| total + factor * value);
+}
+
+/// [`divide`] and then [`add_scaled`], in one pass.
+#[inline(always)]
+pub fn add_scaled_quotients(totals: &mut [f64], factor: f64, values: &[f64], divisor: f64) {
+    match exact_reciprocal(divisor) {
+        Some(reciprocal) => each_pair(totals, values, move |total, value| total + factor * (value * reciprocal)),
+        None => each_pair(totals, values, move |total, value| total + factor * (value / divisor)),
+    }
 }
 
 /// Replaces each result with a function of it and its value.

@@ -12,9 +12,11 @@ mod execute;
 mod folding;
 mod instruction;
 mod kernels;
+mod load;
 mod memory;
 mod product;
 mod sums;
+mod tape;
 mod threads;
 
 use std::ops::Range;
@@ -22,11 +24,13 @@ use std::sync::Arc;
 
 pub use self::compile::{Precision, RowUse};
 use self::execute::Block;
-pub use self::execute::{Columns, Rows};
+pub use self::execute::Rows;
 use self::instruction::{Code, Stage};
-pub use self::kernels::{add_scaled, copy, divide, range_of};
+pub use self::kernels::{add_scaled, add_scaled_quotients, copy, divide, range_of};
+pub use self::load::Columns;
 use self::memory::Memory;
 pub use self::sums::dot;
+pub use self::tape::{Slot, Tape};
 use super::{Graph, Node};
 
 /// Compiled code, with memory of its own to run in. A clone shares the code.
@@ -87,6 +91,19 @@ impl Program {
     #[inline(always)]
     pub fn output(&self, index: usize) -> &[f64] {
         &self.memory[self.code.outputs[index].clone()]
+    }
+
+    /// The inputs, together with the outputs of the last run, which [`Program::has_separate_outputs`] must allow.
+    #[inline(always)]
+    pub fn inputs_and_outputs(&mut self) -> (&mut [f64], impl Iterator<Item = &[f64]>) {
+        let (inputs, rest) = self.memory.split_at_mut(self.code.inputs);
+        let (rest, first) = (&*rest, inputs.len());
+        (inputs, self.code.outputs.iter().map(move |output| &rest[output.start - first..output.end - first]))
+    }
+
+    /// Whether no output is simply one of the inputs, whose memory it would share.
+    pub fn has_separate_outputs(&self) -> bool {
+        self.code.outputs.iter().all(|output| output.start >= self.code.inputs)
     }
 
     /// Visits each block of the rows, for a program of [`RowUse::Each`]. `visit` gets a slice for each entry of each
