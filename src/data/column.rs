@@ -242,6 +242,19 @@ impl ColumnBuilder {
         if is_gap(&field.text) { numbers.push(f64::NAN) } else { self.numbers = Err(numbers.len()) }
     }
 
+    /// Adds a field that starts here and is known to hold this number.
+    #[inline]
+    pub fn push_number(&mut self, start: usize, number: f64) {
+        self.starts.push(start as u32);
+        if let Ok(numbers) = &mut self.numbers {
+            numbers.push(number);
+        }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.numbers.is_ok()
+    }
+
     /// The file stays in memory only while a column with text points into it.
     pub fn finish(self, name: String, file: &Arc<TextFile>, fault: Option<Diagnostic>) -> Column {
         let text = if self.has_text { Text::InFile(file.clone(), self.starts) } else { Text::None };

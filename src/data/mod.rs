@@ -10,6 +10,7 @@ mod header;
 mod layout;
 mod name;
 mod number;
+mod plain;
 mod read;
 mod rows;
 mod sample;

@@ -9,6 +9,7 @@ use super::file::{read_regular, table_text};
 use super::header::Form;
 use super::layout::{Heading, Layout, no_rows};
 use super::name::quote;
+use super::plain::{self, PlainRow};
 use super::rows::Row;
 use super::table::Table;
 use super::{MAX_FILE_BYTES, MAX_VALUES, ReadOptions, totals};
@@ -31,10 +32,21 @@ pub(super) fn read_text(source: &Arc<Source>, options: ReadOptions, limit: usize
     let mut builders: Vec<ColumnBuilder> =
         layout.columns.iter().map(|heading| ColumnBuilder::new(heading.decimal_mark, capacity)).collect();
     let (mut body, mut row, mut last_row) = (layout.body(), Row::default(), None);
-    while body.read_row(&mut row) {
-        if layout.is_data(&row)? {
+    let (mut numbers, mut could_be_plain) = (PlainRow::new(), true);
+    loop {
+        if could_be_plain && let Some(next) = plain::read_row(&layout, body.at, &mut numbers) {
+            builders
+                .iter_mut()
+                .zip(&numbers)
+                .for_each(|(builder, (span, value))| builder.push_number(span.start, *value));
+            last_row = numbers.last().map(|(span, _)| body.at..span.end);
+            body.at = next;
+        } else if !body.read_row(&mut row) {
+            break;
+        } else if layout.is_data(&row)? {
             builders.iter_mut().zip(&row.fields).for_each(|(builder, field)| builder.push(field));
             last_row = Some(row.span());
+            could_be_plain = builders.iter().all(ColumnBuilder::is_numeric);
         }
     }
     let last_row = last_row.ok_or_else(no_rows)?;

@@ -83,7 +83,8 @@ impl Row<'_> {
 pub struct Splitter<'a> {
     text: &'a str,
     separator: Separator,
-    at: usize,
+    /// Where the next row or field starts.
+    pub at: usize,
 }
 
 impl<'a> Splitter<'a> {

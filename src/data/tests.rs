@@ -39,6 +39,22 @@ fn csv(table: &Table) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
+/// A space at the start of each row keeps it from the fast path.
+#[test]
+fn plain_rows_read_as_padded_ones_do() {
+    let fields = ["7", "-0", "+1.5", ".5", "5.", "1.234", "1e3", "1e", "1e999", "inf", "nan", "0x1", "1-2", "1,5", ""];
+    for (field, end) in fields.iter().flat_map(|field| ["\n", "\r\n"].map(|end| (field, end))) {
+        for other in ["2", "2.5", "2,5"] {
+            let values = |padding: &str| {
+                let rows = [format!("{other};{other}"), format!("{field};3"), format!("4;{field}"), "9;1".to_owned()];
+                let text = format!("x;y{end}") + &rows.map(|row| format!("{padding}{row}{end}")).concat();
+                format!("{:?}", ["x", "y"].map(|name| numbers(&text, name).map_err(|fault| fault.message)))
+            };
+            assert_eq!(values(""), values(" "), "{field:?} under {other:?}");
+        }
+    }
+}
+
 #[test]
 fn every_way_to_save_a_table_gives_its_values() {
     let files = [
