@@ -1,7 +1,7 @@
 //! Stochastic descent at its plainest: least squares, a row at a time, with no penalty or with a ridge. The model's
 //! design matrix is laid out row by row, and θ stays in the processor's registers.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x4};
@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch, f64x4};
 use crate::descent::stepping::history::Extremes;
 use crate::descent::stepping::state::State;
 use crate::descent::stepping::stepper::{Stepper, Stop, converged};
-use crate::descent::{Order, Rate, Settings};
+use crate::descent::{Objective, Order, Rate, Settings};
 use crate::formula::{Range, Rows};
 
 /// The numbers in a vector.
@@ -56,7 +56,7 @@ impl OneRow {
             slopes.iter().enumerate().all(|(other, slope)| other == entry || *slope == 0.0).then_some(())?;
             ridge.extend(slopes.get(entry));
         }
-        Some(Self { first_step: PLAIN_STEPS, ridge, design: Arc::default() })
+        Some(Self { first_step: PLAIN_STEPS, ridge, design: shared_design(objective) })
     }
 
     /// Lays out a slice more of the design, and says whether any is left.
@@ -119,6 +119,16 @@ impl OneRow {
         }
         None
     }
+}
+
+/// Runs that differ in their rate alone, as the tutor's trials do, share one design for as long as any of them lasts.
+fn shared_design(objective: &Arc<Objective>) -> Arc<Design> {
+    static LAST: Mutex<(Weak<Objective>, Weak<Design>)> = Mutex::new((Weak::new(), Weak::new()));
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = last.1.upgrade().filter(|_| last.0.as_ptr() == Arc::as_ptr(objective));
+    let design = known.unwrap_or_default();
+    *last = (Arc::downgrade(objective), Arc::downgrade(&design));
+    design
 }
 
 /// Brings scattered rows into the cache. Steps wait on each other, so left to themselves they would wait on memory once
