@@ -1,5 +1,6 @@
 //! Gives each step its rate.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::state::State;
@@ -52,9 +53,20 @@ impl Schedule {
                 let precision = if is_later { Precision::Quick } else { Precision::Exact };
                 let program = self.programs[usize::from(is_later)]
                     .get_or_insert_with(|| formula.program(RowUse::Each, precision));
-                let column = |unit: u64| Arc::new(steps.clone().map(|step| (step / unit) as f64).collect());
-                program.table(&[column(1), column(settings.steps_per_pass())], Rows::First(steps.clone().count()))
+                let numbers: Vec<f64> = (0..(steps.end - t) as u32).map(|ahead| t as f64 + f64::from(ahead)).collect();
+                let rows = Rows::First(numbers.len());
+                program.table(&[Arc::new(numbers), Arc::new(epochs(steps, settings.steps_per_pass()))], rows)
             }
         };
     }
+}
+
+/// The passes that are done before each step. A division for each would take longer than the rate itself.
+fn epochs(steps: Range<u64>, steps_per_pass: u64) -> Vec<f64> {
+    let mut epochs = Vec::with_capacity((steps.end - steps.start) as usize);
+    for epoch in steps.start / steps_per_pass..steps.end.div_ceil(steps_per_pass) {
+        let end = steps.end.min((epoch + 1) * steps_per_pass);
+        epochs.resize((end - steps.start) as usize, epoch as f64);
+    }
+    epochs
 }
