@@ -50,6 +50,7 @@ pub fn build(keys: &Changes, start: &Start, tables: &Tables) -> Result<Objective
         exact: OnceLock::new(),
         curvature: OnceLock::new(),
         start: Mutex::default(),
+        is_usually_defined: OnceLock::new(),
         separable: OnceLock::new(),
     })
 }

@@ -16,6 +16,9 @@ use crate::descent::keys::{Changes, Loss, Reduce};
 use crate::descent::parameters::Parameter;
 use crate::formula::{Graph, Leaf, Node, Precision, Program, Range, RowUse, Shape};
 
+/// Most costs have a value wherever θ is no larger than this, so one proof serves a whole run.
+const USUAL_SIZE: f64 = 1e6;
+
 /// Everything that an objective is made from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -40,6 +43,8 @@ pub struct Objective {
     pub(super) curvature: OnceLock<Option<Curvature>>,
     /// The start last asked about, with its cost and gradient. Runs that differ in rate or method share them.
     pub(super) start: Mutex<(Vec<f64>, f64, Vec<f64>)>,
+    /// Whether the cost is sure to have a value wherever θ is within [`USUAL_SIZE`].
+    pub(super) is_usually_defined: OnceLock<bool>,
     /// Whether some θ classes every row rightly. The tutor finds that out, and keeps it here.
     pub separable: OnceLock<bool>,
 }
@@ -173,6 +178,12 @@ impl Objective {
 
     /// Whether the cost is sure to have a value while each entry of θ stays within its range, or all within just one.
     pub(in crate::descent) fn is_defined_within(&self, ranges: &[Range]) -> bool {
+        let usual = [Range { low: -USUAL_SIZE, high: USUAL_SIZE }];
+        let is_usual = ranges.iter().all(|range| range.is_within(USUAL_SIZE));
+        is_usual && *self.is_usually_defined.get_or_init(|| self.proves_defined(&usual)) || self.proves_defined(ranges)
+    }
+
+    fn proves_defined(&self, ranges: &[Range]) -> bool {
         let of_input = |first: usize| {
             let entries = self.parameters().iter().find(|parameter| parameter.first == first).map(Parameter::entries);
             let own = entries.and_then(|entries| ranges.get(entries)).filter(|_| ranges.len() == self.names.len());
@@ -278,6 +289,7 @@ impl Objective {
             exact: OnceLock::new(),
             curvature: OnceLock::new(),
             start: Mutex::default(),
+            is_usually_defined: OnceLock::new(),
             separable: OnceLock::new(),
         }
     }
