@@ -98,7 +98,8 @@ pub fn compile(graph: &Graph, inputs: usize, outputs: &[Node], rows: RowUse, pre
     }
     for &output in outputs {
         let place = compiler.place(output);
-        let place = if rows == RowUse::Each && !place.per_row { compiler.copy(place, true) } else { place };
+        let has_own_lines = place.per_row && place.column.is_none();
+        let place = if rows == RowUse::Each && !has_own_lines { compiler.copy(place, true) } else { place };
         let place = compiler.in_order(place);
         compiler.compiled.outputs.push(place);
     }
@@ -106,7 +107,7 @@ pub fn compile(graph: &Graph, inputs: usize, outputs: &[Node], rows: RowUse, pre
 }
 
 fn input(first: usize, shape: Shape) -> Place {
-    Place { buffer: INPUTS, strides: Strides::in_order(shape, first), shape, per_row: false }
+    Place { buffer: INPUTS, strides: Strides::in_order(shape, first), shape, per_row: false, column: None }
 }
 
 struct Compiler<'a> {
@@ -134,7 +135,7 @@ impl Compiler<'_> {
     /// Where a node's value is. A column is loaded only now, just before its first use.
     fn place(&mut self, node: Node) -> Place {
         if let (None, Kind::Column(column)) = (self.places.get(&node), self.graph.kind(node)) {
-            let place = self.buffer(Shape::Number, true);
+            let place = Place { column: Some(column as u32), ..self.buffer(Shape::Number, true) };
             self.emit(Action::Load(column), &[place], place);
             self.places.insert(node, place);
         }
@@ -328,7 +329,7 @@ impl Compiler<'_> {
     fn constant(&mut self, values: &[f64], shape: Shape) -> Place {
         let strides = Strides::in_order(shape, self.compiled.constants.len());
         self.compiled.constants.extend_from_slice(values);
-        Place { buffer: CONSTANTS, strides, shape, per_row: false }
+        Place { buffer: CONSTANTS, strides, shape, per_row: false, column: None }
     }
 
     fn buffer(&mut self, shape: Shape, per_row: bool) -> Place {
@@ -338,7 +339,8 @@ impl Compiler<'_> {
     fn new_buffer(&mut self, buffer: Buffer, shape: Shape) -> Place {
         self.compiled.buffers.push(buffer);
         let per_row = matches!(buffer, Buffer::PerRow(_));
-        Place { buffer: self.compiled.buffers.len() - 1, strides: Strides::in_order(shape, 0), shape, per_row }
+        let buffer = self.compiled.buffers.len() - 1;
+        Place { buffer, strides: Strides::in_order(shape, 0), shape, per_row, column: None }
     }
 
     /// Adds an instruction to the stage, and returns its result.

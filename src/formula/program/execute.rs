@@ -32,6 +32,8 @@ pub struct Block<'a> {
     /// The numbers that each entry has. Those past `count` repeat the last row, so that loops run on whole vectors, and
     /// are left out of sums.
     pub width: usize,
+    /// Whether the rows follow each other and need no padding, so that a column can be read where it is.
+    is_direct: bool,
 }
 
 /// The memory on both sides of a result, which is where its operands are.
@@ -68,7 +70,7 @@ impl<'a> Block<'a> {
             (rows, first) = (Rows::First(listed[0] as usize + count), listed[0] as usize);
         }
         let width = if count > 1 { count.next_multiple_of(LANES) } else { count };
-        Self { code, columns, rows, first, count, width }
+        Self { code, columns, rows, first, count, width, is_direct: matches!(rows, Rows::First(_)) && width == count }
     }
 
     #[inline(always)]
@@ -85,6 +87,9 @@ impl<'a> Block<'a> {
     pub fn run(&self, instructions: &[Instruction], memory: &mut [f64]) {
         for instruction in instructions {
             let (result, [a, b, spare]) = (&instruction.result, &instruction.operands);
+            if self.is_direct && result.column.is_some() {
+                continue;
+            }
             if instruction.action == Action::SumOuterProducts && !self.is_thin(a, b) {
                 self.turn(b, spare, memory);
             }
@@ -96,7 +101,7 @@ impl<'a> Block<'a> {
     #[inline(always)]
     fn carry_out(&self, instruction: &Instruction, around: &Around, result: &mut [f64]) {
         let Instruction { action, operands: [a, b, c], result: to } = instruction;
-        let read = |place: &Place| around.from(self.start(place));
+        let read = |place: &Place| self.read(place, around);
         let (count, width) = (self.count, self.width);
         match *action {
             Action::Load(first) => self.load(&self.columns[first..][..to.shape.size()], result),
@@ -140,7 +145,7 @@ impl<'a> Block<'a> {
     fn turn(&self, from: &Place, spare: &Place, memory: &mut [f64]) {
         let (entries, length) = (from.shape.size(), spare.shape.size());
         let (around, turned) = Around::split(memory, self.start(spare), length * self.width);
-        let values = around.from(self.start(from));
+        let values = self.read(from, &around);
         match self.width {
             1 => turned[..entries].copy_from_slice(&values[..entries]),
             width => product::transpose(values, entries, width, turned, length),
@@ -173,10 +178,10 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
-    fn lines<'v>(&self, operand: &Place, result: &Place, around: &Around<'v>) -> Lines<'v> {
+    fn lines<'v>(&'v self, operand: &Place, result: &Place, around: &Around<'v>) -> Lines<'v> {
         let step = operand.strides.steps[1];
         Lines {
-            values: around.from(self.start(operand)),
+            values: self.read(operand, around),
             step: step * self.width(operand),
             is_each: if result.per_row { operand.per_row } else { step == 1 },
         }
@@ -243,6 +248,15 @@ impl<'a> Block<'a> {
     fn indexer(&self, place: &Place) -> impl Fn(usize, usize) -> usize + use<> {
         let (entry_step, row_step) = (self.width(place), usize::from(place.per_row));
         move |entry, row| entry * entry_step + row * row_step
+    }
+
+    /// The numbers from this place on.
+    #[inline(always)]
+    fn read<'v>(&'v self, place: &Place, around: &Around<'v>) -> &'v [f64] {
+        match place.column {
+            Some(column) if self.is_direct => &self.columns[column as usize][self.first..][..self.count],
+            _ => around.from(self.start(place)),
+        }
     }
 
     #[inline(always)]

@@ -115,6 +115,8 @@ pub struct Place {
     pub strides: Strides,
     pub shape: Shape,
     pub per_row: bool,
+    /// The column of the data that it is a copy of. A block may read that instead, and never make the copy.
+    pub column: Option<u32>,
 }
 
 impl Form {
