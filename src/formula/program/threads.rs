@@ -12,7 +12,7 @@ use super::kernels::add_scaled;
 use super::memory::Memory;
 
 /// A part pays for waking a thread, and for its own copy of the inputs and the sums, if it has so much work.
-const LEAST_PART_NANOS: usize = 15_000;
+const LEAST_PART_NANOS: usize = 9_000;
 const LEAST_PART_ROWS: usize = 48;
 /// Beyond two, parts only balance the load, so they are longer.
 const LONG_PART_NANOS: usize = 80_000;
