@@ -12,6 +12,8 @@ use crate::tutor::{Stage, StageWorking, TableRow};
 
 /// The columns that a value or a slope keeps free, so that the table holds still as it fills.
 const NUMBER_COLUMNS: usize = 11;
+/// With less room than this, the formulas are left out.
+const FEWEST_FORMULA_COLUMNS: usize = 16;
 /// The rows under the table.
 const WORKING_ROWS: u16 = 5;
 
@@ -72,8 +74,14 @@ fn table(passes: &OpenPasses, next: Option<Stage>, area: Rect, screen: &Screen) 
     // The formulas give way to the numbers, since the working has the one that matters.
     let width =
         |column: usize| rows.iter().map(|row| row[column].spelled(screen.charset).width() + 2).max().unwrap_or(0);
-    if (0..4).map(width).sum::<usize>() > area.width.into() {
-        rows.iter_mut().for_each(|row| _ = row.remove(1));
+    let room = usize::from(area.width).saturating_sub([0, 2, 3].map(width).iter().sum::<usize>() + 2);
+    let needed = width(1).min(FEWEST_FORMULA_COLUMNS);
+    for row in &mut rows {
+        if room < needed {
+            row.remove(1);
+        } else {
+            row[1] = row[1].fitted(room, screen.charset);
+        }
     }
     rows
 }
