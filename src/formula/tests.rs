@@ -297,7 +297,7 @@ fn quick_functions_stay_within_a_few_last_places_of_libm() {
 /// A smooth formula whose value is a number, made from numbers (`N`), vectors of three (`V`) and 3×3 matrices (`M`).
 fn smooth_formula() -> impl Strategy<Value = String> {
     const NUMBERS: &str = "(N + N)¦(N - N)¦(N*N)¦(N/(2 + N^2))¦(-N)¦(N^2)¦(N^3)¦((1 + N^2)^sin(N))¦sin(N)¦cos(N)¦tanh(N)¦\
-        sigmoid(N)¦softplus(N)¦exp(sin(N))¦tan(sin(N))¦sinh(cos(N))¦cosh(sin(N))¦ln(1 + N^2)¦log2(2 + sin(N))¦\
+        sigmoid(N)¦softplus(N)¦exp(sin(N))¦tan(sin(N))¦atan(N)¦sinh(cos(N))¦cosh(sin(N))¦ln(1 + N^2)¦log2(2 + sin(N))¦\
         log10(1 + N^2)¦sqrt(1 + N^2)¦(V @ V)¦(V @ V)¦sum(V)¦mean(M)¦norm(V + 9)¦logsumexp(V)¦logsumexp(M)¦V[1]¦V[i]¦\
         M[i, 2]¦M[2, i]¦(u @ (W @ V))¦sum(W*V)¦(L @ sin(N*L))¦if(i > 0, N/i, N)¦sum(V[[i, 0, i]])";
     const VECTORS: &str = "[N, N, N]¦(V + V)¦(V*N)¦(N - V)¦tanh(V)¦sigmoid(V)¦(M @ V)¦(M @ V)¦(V @ M)¦softmax(V)¦M[i]¦\

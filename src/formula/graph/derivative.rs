@@ -192,6 +192,11 @@ impl Graph {
                 let square = self.unary(Op::Square, value);
                 self.binary(if op == Op::Tan { Op::Add } else { Op::Subtract }, one, square)
             }
+            Op::Atan => {
+                let square = self.unary(Op::Square, a);
+                let divisor = self.binary(Op::Add, one, square);
+                self.binary(Op::Divide, one, divisor)
+            }
             Op::Sinh => self.unary(Op::Cosh, a),
             Op::Cosh => self.unary(Op::Sinh, a),
             Op::Exp => value,

@@ -52,7 +52,9 @@ const RESERVED: [(&str, Function); 19] = [
 ];
 
 /// A user's own name hides one of these, even before a bracket.
-const HIDEABLE: [(&str, Function); 14] = [
+const HIDEABLE: [(&str, Function); 16] = [
+    ("atan", Entrywise(Op::Atan)),
+    ("arctan", Entrywise(Op::Atan)),
     ("sign", Entrywise(Op::Sign)),
     ("relu", Entrywise(Op::Relu)),
     ("softplus", Entrywise(Op::Softplus)),
