@@ -175,6 +175,13 @@ fn a_goal_that_is_not_held_names_the_step_and_a_note_ignores_spaces() {
 }
 
 #[test]
+fn a_missed_goal_gives_its_values_where_the_diagnosis_is_hidden() {
+    let cell = "descent = { function = 'x^2', start = { x = 1 }, rate = 0.01, steps = 2, hide = ['diagnosis'] }\n\
+        challenge = { goal = 'x < 0.1', solution = { rate = 0.5 } }";
+    Learner::at(cell).edits("rate", "0.25").types("f").sees("Not yet. The run ends with x = 0.25.");
+}
+
+#[test]
 fn the_rule_that_a_cell_starts_from_is_never_withheld() {
     let challenge = "update = 'theta -= rate*g'\n[cell.challenge]\nmatches = { bounds = { w = [0, 0.2] } }\n\
         solution = { update = 'theta -= rate*g; w = min(0.2, max(0, w))' }\n";
