@@ -19,6 +19,8 @@ use crate::tutor::Matching;
 const MAX_HOLD: u64 = 10_000;
 /// To forbid one name of a pair is to forbid both.
 const SAME_NAMES: [[&str; 2]; 3] = [["theta", "θ"], ["rate", "η"], GRADIENT];
+/// The keys that each hold one formula of the cost.
+const COST_KEYS: [&str; 4] = ["function", "model", "penalty", "loss"];
 const GRADIENT: [&str; 2] = ["g", "gradient"];
 
 #[derive(Debug)]
@@ -26,7 +28,7 @@ pub struct Challenge {
     pub goal: Goal,
     /// The keys, or parts of keys, that the learner may change.
     pub adjust: Vec<String>,
-    /// The names that the learner's rule or loss may not use.
+    /// The names that the learner's rule and formulas may not use.
     pub forbid: Vec<String>,
     pub hints: Vec<Prose>,
     pub solution: Changes,
@@ -101,19 +103,24 @@ impl Challenge {
         list(names.collect::<IndexSet<_>>(), "or")
     }
 
-    /// The first use of a forbidden name in a rule or a loss that is the learner's to write.
+    /// The first use of a forbidden name in a rule or a formula that is the learner's to write.
     pub fn forbidden_name(&self, settings: &Settings) -> Option<Fault> {
         let rule = settings.rule().filter(|_| self.allows("update"));
         let in_rule = rule
             .into_iter()
             .flat_map(|rule| &rule.lines)
             .find_map(|line| Some(Fault::new("update", line.locate(self.forbidden_in(&line.value, "rule")?))));
+        let keys = &settings.keys;
+        let loss = if let Some(LossKey::Formula(text)) = &keys.loss { Some(text) } else { None };
+        let whole =
+            COST_KEYS.into_iter().zip([keys.function.as_ref(), keys.model.as_ref(), keys.penalty.as_ref(), loss]);
+        let defined = keys.define.iter().flatten().map(|(name, text)| (format!("define.{name}"), text));
+        let formulas = whole.filter_map(|(key, text)| Some((key.to_owned(), text?))).chain(defined);
         in_rule.or_else(|| {
-            let Some(LossKey::Formula(text)) = settings.keys.loss.as_ref().filter(|_| self.allows("loss")) else {
-                return None;
-            };
-            let loss = Formula::parse_among(text, &|name| settings.keys.own_names().any(|own| own == name)).ok()?;
-            Some(Fault::new("loss", self.forbidden_in(&loss, "loss")?))
+            formulas.filter(|(key, _)| self.allows(key)).find_map(|(key, text)| {
+                let formula = Formula::parse_among(text, &|name| keys.own_names().any(|own| own == name)).ok()?;
+                Some(Fault::new(key, self.forbidden_in(&formula, "formula")?))
+            })
         })
     }
 
@@ -237,8 +244,10 @@ impl Reader<'_> {
             hints,
             solution: raw.solution.clone(),
         };
-        if raw.forbid.is_some() && !challenge.allows("update") && !challenge.allows("loss") {
-            let fault = Diagnostic::error("`forbid` has no effect here: the learner writes no rule and no loss");
+        let is_written =
+            |key: &String| key == "update" || key.starts_with("define") || COST_KEYS.contains(&key.as_str());
+        if raw.forbid.is_some() && !challenge.adjust.iter().any(is_written) {
+            let fault = Diagnostic::error("`forbid` has no effect here: the learner writes no rule or formula");
             self.faults.push(place.get("forbid").at_key(fault.help("add \"update\" to `adjust`, or remove it")));
         }
         let given = main.spelled_out().entries();

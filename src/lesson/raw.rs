@@ -215,7 +215,7 @@ pub struct Challenge {
     pub goal: Option<String>,
     /// In place of a goal: a change of settings whose steps the learner's run must repeat, from any start at any rate.
     pub matches: Option<Changes>,
-    /// Names that the learner's rule or loss may not use, such as "g".
+    /// Names that the learner's rule and formulas may not use, such as "g".
     pub forbid: Option<Vec<String>>,
     /// On how many last steps the goal must hold, so that luck does not pass. The default is 1.
     pub hold: Option<u64>,

@@ -43,7 +43,7 @@ impl OpenDescent {
         if self.is_kiosk {
             kiosk::check_rule(own, &settings)?;
         }
-        let challenge = self.descent.challenge.as_ref().filter(|_| changes.update.is_some() || changes.loss.is_some());
+        let challenge = self.descent.challenge.as_ref();
         if let Some(fault) = challenge.and_then(|challenge| challenge.forbidden_name(&settings)) {
             return Err(fault);
         }

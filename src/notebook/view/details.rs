@@ -140,8 +140,7 @@ fn diagnosis(open: &OpenDescent, area: Rect, charset: Charset) -> Line {
     if open.hidden().diagnosis && open.is_matching() && !open.descent.display.hidden.diagnosis {
         return Line::new("These are the steps to match. Their rule is hidden until yours takes them.", Role::Faint);
     } else if let Some(standing) = missed_with(open).filter(|_| open.hidden().diagnosis) {
-        return Line::new("Not yet.", Role::Bad)
-            .and(with_symbols(&format!(" The run ends with {standing}.")), Role::Plain);
+        return Line::new("Not yet.", Role::Bad).and(with_symbols(&format!(" The run {standing}.")), Role::Plain);
     } else if open.hidden().diagnosis && open.has_exercise {
         return Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint);
     } else if open.hidden().diagnosis {
@@ -160,11 +159,15 @@ fn diagnosis(open: &OpenDescent, area: Rect, charset: Charset) -> Line {
     longer.find(|longer| longer.wrapped(area.width.into(), charset).len() <= area.height.into()).unwrap_or(line)
 }
 
-/// The values with which the learner's own run has missed a goal.
+/// How the learner's own run ends, if it has missed a goal.
 fn missed_with(open: &OpenDescent) -> Option<String> {
     let challenge =
         open.descent.challenge.as_ref().filter(|_| open.is_changed() && open.is_goal_met() == Some(false))?;
-    challenge.standing(open.runs.main())
+    let run = open.runs.main();
+    match run.ending()?.status().is_failure() {
+        true => Some(format!("fails in step {}", count(run.step() + 1))),
+        false => Some(format!("ends with {}", challenge.standing(run)?)),
+    }
 }
 
 /// Its headline in the colour of its kind, and its reason.

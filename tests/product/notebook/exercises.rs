@@ -153,7 +153,12 @@ fn a_loss_must_use_the_prediction_and_no_forbidden_name() {
     let challenge = "[cell.challenge]\ngoal = 'cost < 0.01'\nadjust = ['loss', 'steps']\nforbid = ['w']\nsolution = { steps = 900 }\n";
     let mut learner = Learner::at(&format!("{FIT}{challenge}{LINE}"));
     learner.edits("loss", "abs(error)").sees("does not use the `prediction`").types("␛␛");
-    learner.edits("loss", "0*prediction + (w - 2)^2").sees("the loss may not use `w`");
+    learner.edits("loss", "0*prediction + (w - 2)^2").sees("the formula may not use `w`");
+    let challenge = "define = { h = '0*x' }\n[cell.challenge]\ngoal = 'cost < 0.01'\nadjust = ['define', 'steps']\n\
+        forbid = ['y']\nsolution = { steps = 900 }\n";
+    Learner::at(&format!("{}{challenge}{LINE}", FIT.replace("+ b'", "+ b + h'")))
+        .edits("define.h", "y")
+        .sees("may not use `y`");
 }
 
 #[test]
@@ -179,6 +184,7 @@ fn a_missed_goal_gives_its_values_where_the_diagnosis_is_hidden() {
     let cell = "descent = { function = 'x^2', start = { x = 1 }, rate = 0.01, steps = 2, hide = ['diagnosis'] }\n\
         challenge = { goal = 'x < 0.1', solution = { rate = 0.5 } }";
     Learner::at(cell).edits("rate", "0.25").types("f").sees("Not yet. The run ends with x = 0.25.");
+    Learner::at(cell).edits("rate", "1e200").types("f").sees("The run fails in step 1.");
 }
 
 #[test]
