@@ -5,8 +5,10 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::compile::{Buffer, CONSTANTS, Compiled, FEW_ENTRIES, Precision};
-use super::instruction::{Action, Code, Combine, Form, Instruction, LANES, NumberPlaces, Place, Stage, Step};
+use super::compile::{Buffer, CONSTANTS, Compiled, Precision};
+use super::instruction::{
+    Action, Code, Combine, FEW_ENTRIES, Form, Instruction, LANES, NumberPlaces, Place, Stage, Step,
+};
 use crate::formula::Op;
 
 /// About as many numbers as the processor's nearest cache holds, and its next.

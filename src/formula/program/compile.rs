@@ -3,14 +3,11 @@
 use std::collections::HashMap;
 
 use super::folding::Folding;
-use super::instruction::{Action, Combine, Form, Instruction, LANES, Place};
+use super::instruction::{Action, Combine, FEW_ENTRIES, Form, Instruction, LANES, Place};
 use super::kernels::exact_reciprocal;
 use crate::formula::array::Strides;
 use crate::formula::graph::Kind;
 use crate::formula::{Graph, Node, Op, Shape};
-
-/// Shared arrays of no more entries than this are worked on as single numbers.
-pub const FEW_ENTRIES: usize = 4;
 
 /// What a program does with the rows of data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

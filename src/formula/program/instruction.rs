@@ -12,6 +12,8 @@ use crate::formula::{Op, Shape};
 
 /// The numbers in the widest vector, and in a line of the cache. A vector that straddles two lines moves more slowly.
 pub const LANES: usize = 8;
+/// Shared arrays of no more entries than this are worked on as single numbers.
+pub const FEW_ENTRIES: usize = 4;
 
 #[derive(Debug)]
 pub struct Code {

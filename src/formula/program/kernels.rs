@@ -3,9 +3,8 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::compile::FEW_ENTRIES;
 use super::elementary;
-use super::instruction::{Combine, Form, NumberPlaces};
+use super::instruction::{Combine, FEW_ENTRIES, Form, NumberPlaces};
 use crate::formula::{Op, Range};
 
 /// An operand of a result that is computed a line at a time.
