@@ -221,6 +221,8 @@ def over_ssh(bench):
         with Terminal([*ssh, command]) as terminal:
             terminal.start("quit"), go(terminal, 100)
             yield Alone(f"{work}, at step 100", max(stepping(terminal)), 0.001)
+        # The notebook saves its progress after ssh has gone.
+        time.sleep(0.5)
 
 
 def until_sent(terminal, keys):

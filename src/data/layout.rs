@@ -155,6 +155,10 @@ fn best_split<'a>(text: &'a str, options: ReadOptions) -> (Sample<'a>, Header<'a
         let header = Header::find(&sample, options);
         (Score::of(&sample, &header, options), sample, header)
     };
+    if let Some(byte) = options.separator {
+        let (_, sample, header) = split(Separator::Byte(byte));
+        return (sample, header);
+    }
     let splits = SEPARATORS.into_iter().map(split).filter(|(_, sample, _)| sample.width > 1);
     let (_, sample, header) = splits.fold(split(UNSPLIT), |best, next| if next.0 >= best.0 { next } else { best });
     (sample, header)

@@ -34,7 +34,7 @@ const MAX_FILE_BYTES: u64 = 1_000_000_000;
 const MAX_COLUMNS: usize = 1_000_000;
 const MAX_LINE_BYTES: usize = 32_000_000;
 
-/// What a user may say about a file. The default works everything out from the file.
+/// What may be said about a file. The default works everything out from the file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReadOptions<'a> {
     /// The columns' names, which replace any header.
@@ -43,4 +43,6 @@ pub struct ReadOptions<'a> {
     pub header: Option<bool>,
     /// The default is UTF-8. A byte-order mark overrules it.
     pub encoding: Option<&'static Encoding>,
+    /// The byte between fields, where it is known. Trying each takes most of a small table's time.
+    pub separator: Option<u8>,
 }

@@ -95,9 +95,10 @@ impl Reader<'_> {
         if let Some(quiz) = quiz.as_ref().filter(|_| raw.descent.is_some()) {
             self.warn_of_length(&quiz.question, &place.get("quiz").get("question"));
         }
-        let descent = self.descent(raw, &text, place);
+        let is_sound =
+            if self.is_trusting() { raw.descent.is_some() } else { self.descent(raw, &text, place).is_some() };
         let stored_descent =
-            descent.map(|_| Arc::new(StoredDescent::new(raw, self.lesson.clone(), self.macros.clone())));
+            is_sound.then(|| Arc::new(StoredDescent::new(raw, self.lesson.clone(), self.macros.clone())));
         Cell { id: id.to_owned(), text, stored_descent, quiz, digest: 0, drawn: None }
     }
 

@@ -188,6 +188,7 @@ impl LessonFile {
 
     pub(super) fn read(&self, references: References, depth: Depth) -> Reading {
         let name = self.path().unwrap_or_else(|| self.name.clone()).display().to_string();
+        let depth = if self.is_built_in() && matches!(depth, Depth::Open) { Depth::Trusted } else { depth };
         match self.text() {
             Ok(text) => read_with(&name, &text, &|file| self.path_to_read(file.as_ref()), references, depth),
             Err(fault) => Reading { lesson: None, faults: vec![fault], claims: 0, files: Vec::new() },

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value as Schema;
+use toml::de::ValueDeserializer;
 
 use super::conform::Conformer;
 use super::document::{Node, Place, parse};
@@ -70,7 +73,7 @@ impl Reader<'_> {
         let document = self.document(&first_part)?;
         let root = Place::root(text, &document);
         let mut conformer = Conformer::new(text);
-        let value = conformer.value(&document, raw::schema(), "lesson")?;
+        let value = self.value(&mut conformer, &document, raw::schema, "lesson")?;
         if let Some(format) =
             value.get("format").and_then(toml::Value::as_integer).filter(|format| *format != FORMAT as i64)
         {
@@ -104,7 +107,7 @@ impl Reader<'_> {
             let document = self.document(&part_text)?;
             let mut conformer = Conformer::new(text);
             let list = document.get_ref().get("cell")?;
-            let value = conformer.value(list, &raw::schema()["properties"]["cell"], "cell")?;
+            let value = self.value(&mut conformer, list, || &raw::schema()["properties"]["cell"], "cell")?;
             let cells = self.typed_value(value, conformer)?;
             let repairs = self.fault_starts(earlier_faults);
             self.cells(cells, &Place::root(text, &document).get("cell"), parts.end(part), &repairs, &mut read);
@@ -123,6 +126,20 @@ impl Reader<'_> {
         let (document, faults) = parse(part);
         self.faults.extend(faults);
         document
+    }
+
+    /// The node, held to its schema unless it is trusted. The schema is slow to build, so it is asked for only then.
+    fn value(
+        &self,
+        conformer: &mut Conformer,
+        node: &Node,
+        schema: fn() -> &'static Schema,
+        name: &str,
+    ) -> Option<toml::Value> {
+        match self.is_trusting() {
+            true => toml::Value::deserialize(ValueDeserializer::from(node.clone())).ok(),
+            false => conformer.value(node, schema(), name),
+        }
     }
 
     /// Reports what the conformer found, and gives its value a type.

@@ -9,6 +9,8 @@ use crate::diagnostic::Diagnostic;
 use crate::prose::{Macros, Prose};
 
 pub enum Depth<'a> {
+    /// Nothing is looked for: the lesson is built in, and a test has checked it. That halves the time to the first frame.
+    Trusted,
     /// What must hold for the lesson to be shown.
     Open,
     /// Also its claims, its solutions and its fit on a small screen. The function hears of each slice of each run.
@@ -48,12 +50,8 @@ impl<'a> Reader<'a> {
     pub fn prose(&mut self, text: &str, place: &Place) -> Prose {
         let prose = Prose::with_macros(text, &mut self.macros);
         // A backslash that TOML swallowed has been reported, and the maths around it is bound to be broken.
-        if self.intact
-            || !self
-                .faults
-                .iter()
-                .any(|fault| fault.span.as_ref().is_some_and(|span| place.span().contains(&span.start)))
-        {
+        let is_here = |fault: &Diagnostic| fault.span.as_ref().is_some_and(|span| place.span().contains(&span.start));
+        if !self.is_trusting() && (self.intact || !self.faults.iter().any(is_here)) {
             let stray = self.is_checking().then(|| prose.stray_maths()).flatten();
             let broken_links = self.lesson.references.broken(text);
             let faults = prose.faults().into_iter().chain(stray).chain(broken_links);
@@ -73,13 +71,17 @@ impl<'a> Reader<'a> {
         self.faults.push(place.locate(fault));
     }
 
+    pub fn is_trusting(&self) -> bool {
+        matches!(self.depth, Depth::Trusted)
+    }
+
     pub fn is_checking(&self) -> bool {
         self.intact && matches!(self.depth, Depth::Check(_))
     }
 
     pub fn seek(&mut self, run: &mut Run, step: u64) {
         match &mut self.depth {
-            Depth::Open => run.seek(step),
+            Depth::Trusted | Depth::Open => run.seek(step),
             Depth::Check(watch) => run.seek_watched(step, watch),
         }
     }

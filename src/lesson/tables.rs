@@ -21,7 +21,7 @@ impl BuiltIn {
             Self::Penguins => include_bytes!("../../lessons/data/penguins.csv"),
             Self::Digits => include_bytes!("../../lessons/data/digits.csv"),
         };
-        data::read_bytes(&word(&self), bytes, ReadOptions::default())
+        data::read_bytes(&word(&self), bytes, ReadOptions { separator: Some(b','), ..ReadOptions::default() })
     }
 }
 
@@ -29,7 +29,7 @@ impl Recipe {
     /// How its file is to be read, unless its `encoding` is unknown.
     pub fn read_options(&self) -> Result<ReadOptions<'_>, Diagnostic> {
         let encoding = self.encoding.as_deref().map(data::encoding).transpose()?;
-        Ok(ReadOptions { names: self.names.as_deref(), header: self.header, encoding })
+        Ok(ReadOptions { names: self.names.as_deref(), header: self.header, encoding, separator: None })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The built-in course, solved from start to end by keys.
 
-use downhill::lesson::{Answer, Cell, Course};
+use downhill::lesson::{Answer, Cell, Course, Depth, Lesson, read};
 use downhill::notation::Charset;
 use downhill::notebook::{Effect, Key, Position};
 
@@ -111,4 +111,14 @@ fn at_most_a_third_of_the_challenges_fall_to_the_rate_keys_alone() {
         }
     }
     assert!(!fallen.is_empty() && 3 * fallen.len() <= challenges, "{fallen:?} of {challenges}");
+}
+
+#[test]
+fn a_built_in_lesson_that_is_opened_on_trust_is_the_one_that_a_full_reading_gives() {
+    let course = Course::find(None).unwrap();
+    let cells = |lesson: Lesson| lesson.cells.iter().map(|cell| (cell.digest, cell.has_descent())).collect::<Vec<_>>();
+    for index in course.all() {
+        let in_full = read("copy", &course.file(index).text().unwrap(), "lessons".as_ref(), Depth::Open);
+        assert_eq!(cells(course.open(index).unwrap()), cells(in_full.opened().unwrap()));
+    }
 }
