@@ -22,8 +22,8 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_secs(5);
 const GOAL_TIME: Duration = Duration::from_millis(10);
 const GOAL_MEGABYTES: f64 = 5.0;
-/// Two wrong answers, a step and a change of rate, and then on to the next cell or further down this one.
-const IN_EACH_CELL: &str = "1\r2\r +\x1b[6~";
+/// Two wrong answers, a step, a change of rate, Esc for any open field, and then on to the next cell or further down this one.
+const IN_EACH_CELL: &str = "1\r2\r +\x1b[27u\x1b[6~";
 const LESSON: &str = r#"title = "A line through 100 points"
 [data.points]
 rows = 100

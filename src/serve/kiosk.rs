@@ -76,6 +76,8 @@ impl Launcher {
 
         let command = Command::new(&self.program).arg("--kiosk").args(&self.arguments).kill_on_drop(true);
         let command = command.env_clear().envs(&terminal.variables).env("DOWNHILL_STATE_DIR", progress);
+        // With one heap for all of its threads, the saver reuses the memory in which the progress was first read.
+        let command = command.env("MALLOC_ARENA_MAX", "1");
         Ok(Kiosk { pty, process: Process(command.spawn(pts).map_err(io::Error::other)?) })
     }
 }
@@ -135,7 +137,7 @@ mod tests {
         launcher.launch(&terminal, folder.path()).unwrap().pty.read_to_end(&mut shown).await.ok();
 
         let state = format!("DOWNHILL_STATE_DIR={}", folder.path().display());
-        let expected = ["--kiosk course", "24 320", &state, "LANG=de_DE.UTF-8", "TERM=vt100"];
+        let expected = ["--kiosk course", "24 320", &state, "LANG=de_DE.UTF-8", "MALLOC_ARENA_MAX=1", "TERM=vt100"];
         assert_eq!(String::from_utf8(shown).unwrap().lines().collect::<Vec<_>>(), expected);
     }
 }
