@@ -130,9 +130,7 @@ impl Measure {
                 format!("{name} = {}", show(values[0]))
             }
             Some(Array { shape: Shape::Number, .. }) | None => format!("{name} has no value"),
-            Some(Array { shape: Shape::Vector(..=6), values }) => {
-                format!("{name} = [{}]", values.into_iter().map(&show).collect::<Vec<_>>().join(", "))
-            }
+            Some(array @ Array { shape: Shape::Vector(..=6), .. }) => format!("{name} = {}", array.written(&show)),
             Some(array) => format!("{name} {}", array.shape.described()),
         };
         self.names.iter().map(described).collect::<Vec<_>>().join(", ")

@@ -88,6 +88,17 @@ impl Array {
     pub fn at(&self, entry: usize) -> f64 {
         self.values[if self.values.len() == 1 { 0 } else { entry }]
     }
+
+    /// As a number, a list or a list of rows, with `show` writing each number.
+    pub fn written(&self, show: impl Fn(f64) -> String) -> String {
+        let list = |entries: Vec<String>| format!("[{}]", entries.join(", "));
+        let row = |row: &[f64]| list(row.iter().map(|value| show(*value)).collect());
+        match self.shape {
+            Shape::Number => show(self.values[0]),
+            Shape::Vector(_) => row(&self.values),
+            Shape::Matrix(_, columns) => list(self.values.chunks(columns).map(row).collect()),
+        }
+    }
 }
 
 /// Where each entry of one array lies among the listed values of another, as in a NumPy view.

@@ -154,18 +154,10 @@ impl Draw {
 
     fn in_text(&self, name: &str, is_maths: bool) -> Option<String> {
         let value = self.0.get(name)?;
-        let number = |value: &f64| match digits(*value, 7).split_once('e') {
+        let text = value.written(|number| match digits(number, 7).split_once('e') {
             Some((mantissa, exponent)) if is_maths => format!(r"{mantissa} \times 10^{{{exponent}}}"),
-            _ => digits(*value, 7),
-        };
-        let row = |row: &[f64]| format!("[{}]", row.iter().map(number).collect::<Vec<_>>().join(", "));
-        let text = match value.shape {
-            Shape::Number => number(&value.values[0]),
-            Shape::Vector(_) => row(&value.values),
-            Shape::Matrix(_, columns) => {
-                format!("[{}]", value.values.chunks(columns).map(row).collect::<Vec<_>>().join(", "))
-            }
-        };
+            _ => digits(number, 7),
+        });
         let needs_brackets = value.shape == Shape::Number && (text.starts_with('-') || text.contains(' '));
         Some(match (is_maths, needs_brackets) {
             (false, _) => text,

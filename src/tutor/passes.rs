@@ -226,15 +226,7 @@ fn number_or_list(array: &Array) -> Option<String> {
 fn shown(array: &Array) -> String {
     let size = || short(array.values.iter().map(|value| value * value).sum::<f64>().sqrt());
     match array.shape {
-        Shape::Number => short(array.values[0]),
-        Shape::Vector(..=FEW_ENTRIES) => {
-            format!("[{}]", array.values.iter().map(|value| short(*value)).collect::<Vec<_>>().join(", "))
-        }
-        Shape::Matrix(2, columns @ 2) => {
-            let row =
-                |row: &[f64]| format!("[{}]", row.iter().map(|value| short(*value)).collect::<Vec<_>>().join(", "));
-            format!("[{}]", array.values.chunks(columns).map(row).collect::<Vec<_>>().join(", "))
-        }
+        Shape::Number | Shape::Vector(..=FEW_ENTRIES) | Shape::Matrix(2, 2) => array.written(short),
         Shape::Vector(length) => format!("{length} long, size {}", size()),
         Shape::Matrix(rows, columns) => format!("{rows}×{columns}, size {}", size()),
     }
