@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::document::Place;
 use super::raw;
 use super::reader::Reader;
-use crate::descent::{Changes, Fault, Key, LossKey, Measure, Run, SLICE, Settings};
+use crate::descent::{Changes, Fault, Key, Measure, Run, SLICE, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::formula::{Formula, TermKind};
 use crate::notation::{count, list};
@@ -19,9 +19,9 @@ use crate::tutor::Matching;
 const MAX_HOLD: u64 = 10_000;
 /// To forbid one name of a pair is to forbid both.
 const SAME_NAMES: [[&str; 2]; 3] = [["theta", "θ"], ["rate", "η"], GRADIENT];
-/// The keys that each hold one formula of the cost.
-const COST_KEYS: [&str; 4] = ["function", "model", "penalty", "loss"];
 const GRADIENT: [&str; 2] = ["g", "gradient"];
+/// The keys whose formulas `forbid` guards.
+const GUARDED_KEYS: [&str; 6] = ["update", "function", "model", "penalty", "loss", "define"];
 
 #[derive(Debug)]
 pub struct Challenge {
@@ -105,22 +105,21 @@ impl Challenge {
 
     /// The first use of a forbidden name in a rule or a formula that is the learner's to write.
     pub fn forbidden_name(&self, settings: &Settings) -> Option<Fault> {
+        if self.forbid.is_empty() {
+            return None;
+        }
         let rule = settings.rule().filter(|_| self.allows("update"));
         let in_rule = rule
             .into_iter()
             .flat_map(|rule| &rule.lines)
             .find_map(|line| Some(Fault::new("update", line.locate(self.forbidden_in(&line.value, "rule")?))));
-        let keys = &settings.keys;
-        let loss = if let Some(LossKey::Formula(text)) = &keys.loss { Some(text) } else { None };
-        let whole =
-            COST_KEYS.into_iter().zip([keys.function.as_ref(), keys.model.as_ref(), keys.penalty.as_ref(), loss]);
-        let defined = keys.define.iter().flatten().map(|(name, text)| (format!("define.{name}"), text));
-        let formulas = whole.filter_map(|(key, text)| Some((key.to_owned(), text?))).chain(defined);
         in_rule.or_else(|| {
-            formulas.filter(|(key, _)| self.allows(key)).find_map(|(key, text)| {
-                let formula = Formula::parse_among(text, &|name| keys.own_names().any(|own| own == name)).ok()?;
-                Some(Fault::new(key, self.forbidden_in(&formula, "formula")?))
-            })
+            let keys = &settings.keys;
+            let of_cost = keys.cost_formulas().map(|(key, text)| (key.to_owned(), text));
+            let defined = keys.define.iter().flatten().map(|(name, text)| (format!("define.{name}"), text.as_str()));
+            let mut adjustable = of_cost.chain(defined).filter(|(key, _)| self.allows(key));
+            adjustable
+                .find_map(|(key, text)| Some(Fault::new(key, self.forbidden_in(&keys.formula(text)?, "formula")?)))
         })
     }
 
@@ -244,8 +243,7 @@ impl Reader<'_> {
             hints,
             solution: raw.solution.clone(),
         };
-        let is_written =
-            |key: &String| key == "update" || key.starts_with("define") || COST_KEYS.contains(&key.as_str());
+        let is_written = |key: &String| GUARDED_KEYS.contains(&key.split('.').next().unwrap_or(key));
         if raw.forbid.is_some() && !challenge.adjust.iter().any(is_written) {
             let fault = Diagnostic::error("`forbid` has no effect here: the learner writes no rule or formula");
             self.faults.push(place.get("forbid").at_key(fault.help("add \"update\" to `adjust`, or remove it")));

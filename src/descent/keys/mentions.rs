@@ -13,12 +13,16 @@ impl Changes {
         given.chain(self.define.iter().flat_map(|parts| parts.keys())).map(String::as_str)
     }
 
+    /// Reads one of the formulas, in which an own name hides a function of that name.
+    pub fn formula(&self, text: &str) -> Option<Formula> {
+        Formula::parse_among(text, &|name| self.own_names().any(|own| own == name)).ok()
+    }
+
     /// The names that these formulas use, directly or through `define`. `None` if one of them cannot be read.
     pub fn names_in<'a>(&'a self, texts: impl IntoIterator<Item = &'a str>) -> Option<HashSet<String>> {
         let (mut names, mut unread) = (HashSet::new(), Vec::from_iter(texts));
         while let Some(text) = unread.pop() {
-            let formula = Formula::parse_among(text, &|name| self.own_names().any(|own| own == name)).ok()?;
-            for (leaf, _) in formula.leaves() {
+            for (leaf, _) in self.formula(text)?.leaves() {
                 if names.insert(leaf.name().to_owned()) {
                     unread.extend(self.define.as_ref().and_then(|define| define.get(leaf.name())).map(String::as_str));
                 }
@@ -27,17 +31,24 @@ impl Changes {
         Some(names)
     }
 
-    fn cost_formulas(&self) -> impl Iterator<Item = &str> {
+    /// The formulas that make up the cost, each after its key.
+    pub fn cost_formulas(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let loss = self.loss.as_ref().filter(|_| self.model.is_some()).and_then(|loss| match loss {
             LossKey::Formula(text) => Some(text),
             LossKey::Named(_) => None,
         });
-        [&self.function, &self.model, &self.penalty].into_iter().flatten().chain(loss).map(String::as_str)
+        let all = [
+            ("function", self.function.as_ref()),
+            ("model", self.model.as_ref()),
+            ("penalty", self.penalty.as_ref()),
+            ("loss", loss),
+        ];
+        all.into_iter().filter_map(|(key, text)| Some((key, text?.as_str())))
     }
 
     /// The names that the cost uses.
     pub fn names_in_cost(&self) -> Option<HashSet<String>> {
-        self.names_in(self.cost_formulas())
+        self.names_in(self.cost_formulas().map(|(_, text)| text))
     }
 
     /// The parameters and constants that these keys name and that no formula in `all` uses, each with its key.
@@ -50,8 +61,11 @@ impl Changes {
         let others = all.define.iter().flat_map(|define| define.values()).chain(given).chain(rate).chain(&all.target);
         let rule = all.update.iter().flat_map(|text| Statement::parse_all(text, &|_| false)).flatten();
         let rule: Vec<Statement> = rule.collect();
-        let texts =
-            all.cost_formulas().chain(others.map(String::as_str)).chain(rule.iter().map(|line| line.value.text()));
+        let texts = all
+            .cost_formulas()
+            .map(|(_, text)| text)
+            .chain(others.map(String::as_str))
+            .chain(rule.iter().map(|line| line.value.text()));
         // A target may be a column's bare name, which need not read as a formula.
         let used: HashSet<String> = texts.flat_map(|text| all.names_in([text])).flatten().collect();
 
