@@ -153,11 +153,12 @@ impl Reader<'_> {
                 Diagnostic::error(format!("`{name}` has another meaning in this cell")).help("rename one of them");
             self.faults.push(place.get("vary").get(name).at_key(fault));
         }
-        if let Some(keys) = Value::try_from(raw).ok().filter(|_| self.is_checking()) {
-            self.check_blanks(&keys, &names().collect::<Vec<_>>(), place);
-            raw.quiz
-                .iter()
-                .for_each(|quiz| self.check_products(quiz, &names().collect::<Vec<_>>(), &place.get("quiz")));
+        if self.is_checking()
+            && let Ok(keys) = Value::try_from(raw)
+        {
+            let names: Vec<&str> = names().collect();
+            self.check_blanks(&keys, &names, place);
+            raw.quiz.iter().for_each(|quiz| self.check_products(quiz, &names, &place.get("quiz")));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::prose::{Macros, Prose};
 
 pub enum Depth<'a> {
-    /// Nothing is looked for: the lesson is built in, and a test has checked it. That halves the time to the first frame.
+    /// Nothing is looked for: the lesson is built in, and a test has checked it. The first frame then comes sooner.
     Trusted,
     /// What must hold for the lesson to be shown.
     Open,

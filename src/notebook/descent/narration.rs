@@ -16,6 +16,10 @@ pub enum Narration {
 
 /// Whether a note on the one set of settings suits the other: they differ at most in the spaces in their formulas.
 pub(super) fn is_alike(first: &Settings, second: &Settings) -> bool {
+    // Writing out a large array is slow, and this is asked for each frame.
+    if first.start() != second.start() {
+        return false;
+    }
     let [first, second] = [first, second].map(|settings| {
         let mut entries = settings.spelled_out().entries();
         entries.values_mut().for_each(|text| *text = text.trim().replace(' ', "").replace('\n', ";"));

@@ -137,14 +137,8 @@ fn news(open: &OpenDescent) -> Option<Line> {
 /// The diagnosis of the run in focus, under that run's marker if there are others. The advice, or else the limit on the
 /// rate, follows it where there is room.
 fn diagnosis(open: &OpenDescent, area: Rect, charset: Charset) -> Line {
-    if open.hidden().diagnosis && open.is_matching() && !open.descent.display.hidden.diagnosis {
-        return Line::new("These are the steps to match. Their rule is hidden until yours takes them.", Role::Faint);
-    } else if let Some(standing) = missed_with(open).filter(|_| open.hidden().diagnosis) {
-        return Line::new("Not yet.", Role::Bad).and(with_symbols(&format!(" The run {standing}.")), Role::Plain);
-    } else if open.hidden().diagnosis && open.has_exercise {
-        return Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint);
-    } else if open.hidden().diagnosis {
-        return Line::default();
+    if open.hidden().diagnosis {
+        return in_place_of_diagnosis(open);
     }
     let whose = open.is_comparison().then(|| marker(open.runs.focus, charset).and(" ", Role::Plain));
     let diagnosis = open.diagnosis();
@@ -157,6 +151,19 @@ fn diagnosis(open: &OpenDescent, area: Rect, charset: Charset) -> Line {
     let mut longer =
         advice.into_iter().chain(limit).map(|more| line.clone().and(format!(" {}", with_symbols(more)), Role::Plain));
     longer.find(|longer| longer.wrapped(area.width.into(), charset).len() <= area.height.into()).unwrap_or(line)
+}
+
+/// What stands where the diagnosis is hidden.
+fn in_place_of_diagnosis(open: &OpenDescent) -> Line {
+    if open.is_matching() && !open.descent.display.hidden.diagnosis {
+        Line::new("These are the steps to match. Their rule is hidden until yours takes them.", Role::Faint)
+    } else if let Some(ending) = missed_with(open) {
+        Line::new("Not yet.", Role::Bad).and(with_symbols(&format!(" The run {ending}.")), Role::Plain)
+    } else if open.has_exercise {
+        Line::new("The diagnosis is hidden here: it is yours to make.", Role::Faint)
+    } else {
+        Line::default()
+    }
 }
 
 /// How the learner's own run ends, if it has missed a goal.

@@ -20,14 +20,14 @@ pub fn render(open: &OpenDescent, editor: &Editor, area: Rect, screen: &mut Scre
         _ => editor.field().and_then(|field| field.fault()),
     };
     let typed_line = editor.field().filter(|field| field.is_multiline()).map(|field| field.line_at_cursor());
+    let is_tall = area.height > 14;
     let help = match (fault, typed_line.and_then(rule_line_latex)) {
         (Some(fault), _) => Line::new(sentence(fault), Role::Bad),
         (None, Some(latex)) => read_as(&latex, area.width.into(), screen.charset),
-        (None, None) => Line::new(meaning(editor, area.height > 14), Role::Faint),
+        (None, None) => Line::new(meaning(editor, is_tall), Role::Faint),
     };
     // A tall panel is as high as its list, with a blank row before the help.
-    let (gap, help_rows) =
-        if area.height > 14 { (1, 6) } else { (0, if area.height > 5 || fault.is_some() { 2 } else { 1 }) };
+    let (gap, help_rows) = if is_tall { (1, 6) } else { (0, if area.height > 5 || fault.is_some() { 2 } else { 1 }) };
     let list_rows = (editor.rows.len() as u16).max(10).min(area.height.saturating_sub(gap + help_rows));
     let [list, _, below] = Layout::vertical([Length(list_rows), Length(gap), Fill(1)]).areas(area);
     screen.wrapped(&help, below);
