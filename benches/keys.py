@@ -21,6 +21,24 @@ LINE = {
     "start": {"w": 0, "b": 0},
 }
 VALLEY = {"function": "(1 - x)^2 + 100*(y - x^2)^2", "start": {"x": -1.2, "y": 1}}
+DIGITS = {
+    "data": "digits",
+    "define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"},
+    "model": "V @ h + c",
+    "target": "digit",
+    "loss": "softmax",
+    "holdout": {"every": 5},
+    "constants": {"width": 32},
+    "start": {
+        "W": "normal(0, 0.18, [width, 64])",
+        "b": "zeros([width])",
+        "V": "normal(0, 0.18, [10, width])",
+        "c": "zeros([10])",
+    },
+    "method": "adam",
+    "rate": 0.02,
+    "batch": 32,
+}
 ZIGZAG = {"function": "(x^2 + 25*y^2)/2", "start": {"x": -4, "y": 1}, "rate": 0.07, "steps": 40}
 MOMENTUM_SWEEP = {"method": "momentum", "sweep": {"rate": [0.001, 1], "momentum": [0, 0.99]}}
 NETWORK = {
@@ -261,11 +279,14 @@ def slow_link(bench):
         yield Alone("From pause until those regions stand still, at worst", max(pauses), 1)
 
 
+def megabytes(terminal):
+    return terminal.account("status", "VmHWM") * 1024 / 1e6
+
+
 def memory(bench):
     """Most memory in use, after 10,000,000 steps and a step back"""
     steps = 10_000_000
     path = lesson(bench, 100, **LINE, **STRIPS, rate=1e-6, steps=steps)
-    megabytes = lambda terminal: terminal.account("status", "VmHWM") * 1024 / 1e6
     with notebook(bench, path) as ours, stock(bench, path, 1e-6, steps) as peer:
         ours.start("quit"), go(ours, steps), ours.press("b"), peer.start("step"), peer.press("b")
         yield Versus("Regression on 100 rows", megabytes(ours), "stock ratatui", megabytes(peer), unit="MB")
@@ -337,41 +358,27 @@ def wide(bench):
         yield slowest(bench, f"100 parameters at 250×70, {name}", [path], TOUR, size=LARGE)
 
 
+def digits(bench, **keys):
+    path = cells(bench, {"text": "A descent.", "descent": DIGITS | keys})
+    path.write_text(path.read_text() + "data.digits.builtin = 'digits'\n")
+    return path
+
+
 def network(bench):
     """The slowest key of that tour with the digits network, its memory when widened, and its charts on a line of 9,600 baud"""
-    start = {"W": "normal(0, 0.18, [width, 64])", "b": "zeros([width])", "V": "normal(0, 0.18, [10, width])", "c": "zeros([10])"}
-    descent = {
-        "data": "digits",
-        "define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"},
-        "model": "V @ h + c",
-        "target": "digit",
-        "loss": "softmax",
-        "holdout": {"every": 5},
-        "constants": {"width": 32},
-        "start": start,
-        "method": "adam",
-        "rate": 0.02,
-        "batch": 32,
-    }
-
-    def digits(**keys):
-        path = cells(bench, {"text": "A descent.", "descent": descent | keys})
-        path.write_text(path.read_text() + "data.digits.builtin = 'digits'\n")
-        return path
-
     tracked = {"track": {"slope": "norm(gradient.W)", "dead": "dead.h"}}
     for name, size in (("80×24", (80, 24)), ("250×70", LARGE)):
-        yield slowest(bench, f"Its default charts and two tracked formulas at {name}", [digits(**tracked, steps=300)], TOUR, size=size)
+        yield slowest(bench, f"Its default charts and two tracked formulas at {name}", [digits(bench, **tracked, steps=300)], TOUR, size=size)
         adjusting = [*"i .i", END, "x", END, "e", RIGHT, RIGHT]
-        yield slowest(bench, "… with the inspector and the editor", [digits(steps=300)], adjusting, size=size)
-    with notebook(bench, digits(constants={"width": 666}, rate=0.002, steps=300)) as terminal:
+        yield slowest(bench, "… with the inspector and the editor", [digits(bench, steps=300)], adjusting, size=size)
+    with notebook(bench, digits(bench, constants={"width": 666}, rate=0.002, steps=300)) as terminal:
         terminal.start("quit")
         for key in (END, "+", "t", "t", "i", "i", "l"):
             terminal.press(key), terminal.until(is_idle)
-        used = terminal.account("status", "VmHWM") * 1024 / 1e6
+        used = megabytes(terminal)
         yield Alone("Memory at 49,960 parameters, after a change of rate and the ladder", used, 300, "MB")
     for chart in ("images", "weights"):
-        with notebook(bench, digits(steps=100_000, charts=[chart, "accuracy"]), baud=9600) as terminal:
+        with notebook(bench, digits(bench, steps=100_000, charts=[chart, "accuracy"]), baud=9600) as terminal:
             terminal.start("quit"), terminal.send("p")
             end = time.perf_counter() + 5
             while time.perf_counter() < end:

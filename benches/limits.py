@@ -1,27 +1,10 @@
 """Memory and keys with a network, and with lessons as large as they may be. Needs Linux."""
 
 from headless import linear, peak_megabytes, toml
-from keys import DOWN, END, TOUR, go, is_idle, notebook, slowest
+from keys import DIGITS, DOWN, END, TOUR, digits, go, is_idle, megabytes, notebook, slowest
 from measure import Alone
 from networks import Network
 
-DIGITS = {
-    "data": "digits",
-    "define": {"x": "columns(p0, p63)/16", "h": "relu(W @ x + b)"},
-    "model": "V @ h + c",
-    "target": "digit",
-    "loss": "softmax",
-    "holdout": {"every": 5},
-    "start": {
-        "W": "normal(0, 0.18, [32, 64])",
-        "b": "zeros([32])",
-        "V": "normal(0, 0.18, [10, 32])",
-        "c": "zeros([10])",
-    },
-    "method": "adam",
-    "rate": 0.02,
-    "batch": 32,
-}
 # It has 49,930 parameters.
 LARGEST = Network((197, 240, 10), 1024, 32, 20_000, "relu", "adam", "shuffle")
 
@@ -30,14 +13,6 @@ def write(bench, data, cells):
     path = bench.folder / "lesson.toml"
     path.write_text(f"title = 'Benchmark'\ndata = {toml(data)}\n" + "".join(f"[[cell]]\n{cell}\n" for cell in cells))
     return path
-
-
-def digits(bench, steps):
-    return write(bench, {"digits": {"builtin": "digits"}}, [f"descent = {toml(DIGITS | {'steps': steps})}"])
-
-
-def megabytes(terminal):
-    return terminal.account("status", "VmHWM") * 1024 / 1e6
 
 
 def far_into(bench, path, steps):
@@ -56,8 +31,8 @@ def far_into(bench, path, steps):
 
 def network_limits(bench):
     """A notebook on a network, with Adam"""
-    yield slowest(bench, "The digits network, the slowest key of a tour", [digits(bench, 100_000)], TOUR)
-    memory, key = far_into(bench, digits(bench, 1_000_000), 1_000_000)
+    yield slowest(bench, "The digits network, the slowest key of a tour", [digits(bench, steps=100_000)], TOUR)
+    memory, key = far_into(bench, digits(bench, steps=1_000_000), 1_000_000)
     yield Alone("The same at step 1,000,000: the slowest key back from there", key, 0.05)
     yield Alone("… its most memory", memory, 100, "MB")
     memory, key = far_into(bench, LARGEST.lesson(bench), LARGEST.steps)
